@@ -1,0 +1,14 @@
+import type { Span } from './question';
+
+/** Why a method answered as it did, for `ask`, `show` and the report. Every part is optional. */
+export interface Evidence {
+  explanation?: string;
+  /** The captions that the final prompt held. */
+  captions?: (Span & { text: string })[];
+  /** One entry per clip in each list; null where a clip has no value. */
+  relevance?: { clips: Span[]; raw: (number | null)[]; smoothed: (number | null)[]; threshold: number };
+  events?: Span[];
+  background?: { time: number; description: string };
+  /** One row of `scores` per time and one column per label; null where a frame abstained. */
+  frameScores?: { times: number[]; labels: string[]; scores: (number[] | null)[]; pooled: number[] };
+}

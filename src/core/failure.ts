@@ -1,0 +1,42 @@
+export const FAILURE_CAUSES = [
+  'unparsed',
+  'refused',
+  'truncated',
+  'too long',
+  'bad request',
+  'server error',
+  'bad video',
+  'method error',
+] as const;
+
+export type FailureCause = (typeof FAILURE_CAUSES)[number];
+
+export interface Failure {
+  cause: FailureCause;
+  message: string;
+}
+
+/** What one call gave: a value, or the reason that there is none. */
+export type Result<T> = { value: T; failure?: undefined } | { value?: undefined; failure: Failure };
+
+/** Fails one question with a named cause. The run goes on. */
+export class QuestionFailure extends Error {
+  override readonly name = 'QuestionFailure';
+  readonly failure: Failure;
+
+  constructor(cause: FailureCause, message: string) {
+    super(message);
+    this.failure = { cause, message };
+  }
+}
+
+/** The value of a result that the question cannot do without. */
+export function required<T>(result: Result<T> | undefined): T {
+  if (!result) throw new Error('There is no such result: ask for one item per result that you read.');
+  if (result.failure) throw new QuestionFailure(result.failure.cause, result.failure.message);
+  return result.value;
+}
+
+export function messageOf(error: unknown): string {
+  return (error as Partial<Error> | null)?.message ?? String(error);
+}
