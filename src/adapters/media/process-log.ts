@@ -1,0 +1,52 @@
+import { badVideo } from './bad-video';
+import { inputUrl } from './confinement';
+
+/** Warnings are the only sign of a cut-off file, and repeats are counted. */
+export const LOG_OPTIONS = ['-hide_banner', '-loglevel', 'repeat+warning'];
+
+const CUT_OFF = /partial file|File ended prematurely|Packet corrupt|moov atom not found/;
+const NO_PICTURE = /matches no streams/;
+const OTHER_FORMAT = /Format not on whitelist/;
+const LOST_FRAME = /Error while decoding stream|Error submitting packet to decoder|Decoding error/;
+const MACHINE_FAULT =
+  /No space left on device|quota exceeded|File too large|Cannot allocate memory|Too many open files|Resource temporarily unavailable|Input\/output error|Unknown encoder|Unrecognized option|No such filter/;
+
+/** Real benchmarks hold videos with a glitch. Past this, an old frame would stand in for a whole stretch. */
+const MAX_LOST_FRAMES = 10;
+/** 126 and 127: the program or its libraries did not load. 123 and 255: ffmpeg caught a signal. */
+const MACHINE_EXIT_CODES = [123, 126, 127, 255];
+
+/** Reads what ffmpeg or ffprobe says, to tell a fault of the video from a fault of the machine. */
+export class ProcessLog {
+  private videoFault?: string;
+  private machineFault?: string;
+  private lostFrames = 0;
+  private lastLine = '';
+
+  constructor(private readonly file: string) {}
+
+  add(text: string): void {
+    // The file's name must not pass for one of the messages.
+    const line = text.replaceAll(inputUrl(this.file), 'input').replace(/ @ (0x)?[0-9a-f]+\]/g, ']');
+    if (CUT_OFF.test(line)) this.videoFault ??= 'is cut off or damaged';
+    else if (NO_PICTURE.test(line)) this.videoFault ??= 'has no video stream';
+    else if (OTHER_FORMAT.test(line)) this.videoFault ??= 'is not in a supported video format';
+    else if (MACHINE_FAULT.test(line)) this.machineFault ??= line;
+    else if (LOST_FRAME.test(line) && ++this.lostFrames > MAX_LOST_FRAMES) {
+      this.videoFault ??= `is damaged: more than ${MAX_LOST_FRAMES} frames do not decode`;
+    }
+    this.lastLine = line.slice(0, 200);
+  }
+
+  /** The fault that the lines so far show. The exit code is often 0 all the same. */
+  fault(): Error | undefined {
+    if (this.videoFault) return badVideo(this.file, this.videoFault);
+    return this.machineFault ? new Error(`ffmpeg failed: ${this.machineFault}`) : undefined;
+  }
+
+  faultAtExit(code: number | null, signal: NodeJS.Signals | null): Error | undefined {
+    if (code === null) return new Error(`ffmpeg was killed by ${signal}.`);
+    if (MACHINE_EXIT_CODES.includes(code)) return new Error(`ffmpeg stopped with code ${code}. ${this.lastLine}`);
+    return this.fault() ?? (code ? badVideo(this.file, `cannot be read as a video (${this.lastLine})`) : undefined);
+  }
+}
