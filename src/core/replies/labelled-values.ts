@@ -1,0 +1,91 @@
+import type { ReplyFormat } from '../reply-format';
+
+interface Labels {
+  pattern: RegExp;
+  /** From each accepted spelling, as `keyOf` gives it, to the format's label. */
+  bySpelling: Map<string, string>;
+}
+
+const JSON_STRING = /\s*("[^"\\]*(?:\\.[^"\\]*)*")?/y;
+/** The bullet, number or quote in front of the next label. */
+const LEAD_IN = /\n[^\w\n\]]{0,8}(?:\d{1,2}[.)] )?$/;
+const labelsByFormat = new WeakMap<ReplyFormat, Labels>();
+
+/**
+ * The texts that follow each of the format's labels, on labelled lines or in a JSON object.
+ * With `cut`, a last value that may be incomplete is left out.
+ */
+export function labelledValues(text: string, format: ReplyFormat, cut: boolean): Map<string, string[]> {
+  const { pattern, bySpelling } = labelsOf(format);
+  const values = new Map<string, string[]>();
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; ) {
+    const [, final, inline, quote, heading, listNumber] = match;
+    const label = bySpelling.get(keyOf(inline ?? heading ?? listNumber ?? ''));
+    const start = pattern.lastIndex;
+    JSON_STRING.lastIndex = start;
+    const literal = quote === '"' ? JSON_STRING.exec(text)?.[1] : undefined;
+    if (literal) pattern.lastIndex = JSON_STRING.lastIndex;
+    match = pattern.exec(text);
+
+    let value = text.slice(start, match?.index);
+    if (literal) value = unquoted(literal);
+    else if (quote === '"' && value.trimStart().startsWith('"')) value = '';
+    else if (match) value = value.replace(LEAD_IN, '');
+    else if (cut || quote) value = completePart(value);
+
+    if (label === undefined) continue;
+    const earlier = final ? undefined : values.get(label);
+    if (earlier) earlier.push(value.trim());
+    else values.set(label, [value.trim()]);
+  }
+  return values;
+}
+
+/** A text up to the last place where a value surely ended. */
+export function completePart(text: string): string {
+  return text.slice(0, Math.max(text.lastIndexOf('\n'), text.lastIndexOf(']'), text.lastIndexOf('}')) + 1);
+}
+
+function unquoted(literal: string): string {
+  try {
+    return JSON.parse(literal);
+  } catch {
+    // Models put raw line breaks in strings, which JSON forbids.
+    return literal.slice(1, -1);
+  }
+}
+
+function labelsOf(format: ReplyFormat): Labels {
+  const known = labelsByFormat.get(format);
+  if (known) return known;
+  const labels = Object.keys(format);
+  const bySpelling = new Map(labels.map((label) => [keyOf(label), label]));
+  const spellings = labels.filter((label) => !/^\d+$/.test(label));
+  // "option relevance" may come back as "relevance", and "caption 3" as "3".
+  const lastWords = labels.map((label) => label.split(' ').at(-1) ?? label);
+  for (const [at, word] of lastWords.entries()) {
+    if (bySpelling.has(keyOf(word)) || lastWords.indexOf(word) !== lastWords.lastIndexOf(word)) continue;
+    bySpelling.set(keyOf(word), labels[at] ?? word);
+    spellings.push(word);
+  }
+  // Any number ends the value before it, also one that was not asked for.
+  const number = lastWords.some((word) => /^\d+$/.test(word)) ? '\\d{1,6}' : '(?!)';
+  const name = [...spellings.sort((a, b) => b.length - a.length).map(patternOf), number].join('|');
+  const suffix = '(?:[ _](?:scores?|level|ratings?|list))?(?: \\([^()\\n]{1,30}\\))?';
+  const pattern = new RegExp(
+    `(?<![a-z0-9])(final[ _])?(${name})${suffix}(["']?) ?[:=]|^[# ]{0,8}(?!\\d+ ?$)(${name})${suffix} ?$|^[- ]{0,4}(${number})[.)](?= )`,
+    'gim',
+  );
+  const made = { pattern, bySpelling };
+  labelsByFormat.set(format, made);
+  return made;
+}
+
+function patternOf(label: string): string {
+  return label.replace(/[.*+?^${}()|[\]\\]/g, '\\$&').replace(/[ _-]/g, '[ _-]?');
+}
+
+function keyOf(label: string): string {
+  return label.toLowerCase().replace(/[ _-]/g, '');
+}
