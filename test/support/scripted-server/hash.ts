@@ -1,0 +1,17 @@
+import { hash } from 'node:crypto';
+
+/** 52 bits: a million requests collide once in ten thousand runs. */
+export function hashOf(text: string): number {
+  return Number.parseInt(hash('sha1', text).slice(0, 13), 16);
+}
+
+/** Numbers in [0, 1), from a 32-bit counter and an integer mixer. */
+export function seededRandom(seed: number): () => number {
+  let state = seed >>> 0;
+  return () => {
+    state = (state + 0x9e3779b9) >>> 0;
+    let mixed = Math.imul(state ^ (state >>> 16), 0x21f0aaad);
+    mixed = Math.imul(mixed ^ (mixed >>> 15), 0x735a2d97);
+    return ((mixed ^ (mixed >>> 15)) >>> 0) / 2 ** 32;
+  };
+}
