@@ -1,0 +1,100 @@
+import type { CaptionTrack } from '../../core/caption-track';
+import type { Control, Pause } from '../../core/control';
+import type { IndexedQuestion, Manifest } from '../../core/manifest';
+import type { Detail, Outcome, Spending } from '../../core/outcome';
+import type { LabelledQuestion } from '../../core/question';
+import type { SampleRef } from '../../core/sample';
+import type { SolvedExample } from '../../core/tools';
+import type { VideoSource } from '../../core/video';
+import { getRecord, getRecords, putRecord, recordNames } from '../store/records';
+import type { Store } from '../store/store';
+
+/** Questions, and their outcomes, are kept in pages: few enough to read a whole run quickly, small enough to rewrite. */
+export const PAGE_SIZE = 64;
+
+export interface QuestionPage {
+  questions: (LabelledQuestion & { source?: VideoSource /** An index into `tracks`. */; track?: number })[];
+  tracks: CaptionTrack[];
+}
+
+/** Keyed by `outcomeKey`. A slot that `retry` has emptied keeps only its next round. */
+export type OutcomePage = Record<string, Outcome | { state: 'pending'; round: number }>;
+
+export interface Meter {
+  spending: Spending[];
+  /** What the priced calls cost. */
+  dollars: number;
+  /** How far `dollars` may go before this worker asks again. */
+  claim: number;
+}
+
+type SamplePlace = Pick<SampleRef, 'question' | 'variant'>;
+
+export const pageOf = (question: number): number => Math.floor(question / PAGE_SIZE);
+export const outcomeKey = ({ question, variant }: SamplePlace): string => `${question}/${variant}`;
+
+interface Slot<T> {
+  get(): Promise<T | undefined>;
+  put(value: T, options?: { sync: boolean }): Promise<void>;
+}
+
+/** Where one run's records are in a store. */
+export class RunStore {
+  readonly prefix: string;
+  readonly manifest: Slot<Manifest>;
+  readonly control: Slot<Control>;
+  readonly index: Slot<IndexedQuestion[]>;
+  readonly examples: Slot<SolvedExample[]>;
+
+  constructor(
+    readonly store: Store,
+    readonly name: string,
+  ) {
+    this.prefix = `runs/${name}`;
+    this.manifest = this.slot('manifest');
+    this.control = this.slot('control');
+    this.index = this.slot('index');
+    this.examples = this.slot('examples');
+  }
+
+  static names(store: Store): Promise<string[]> {
+    return store.list('runs');
+  }
+
+  questions(page: number): Slot<QuestionPage> {
+    return this.slot(`questions/${page}`);
+  }
+
+  outcomes(page: number): Slot<OutcomePage> {
+    return this.slot(`outcomes/${page}`);
+  }
+
+  async outcomePages(): Promise<number[]> {
+    return recordNames(await this.store.list(`${this.prefix}/outcomes`)).map(Number);
+  }
+
+  detail({ question, variant }: SamplePlace): Slot<Detail> {
+    return this.slot(`details/${variant}/${question}`);
+  }
+
+  /** Anyone may pause. A record per epoch keeps a late writer from pausing a run that has been resumed since. */
+  pause(epoch: number): Slot<Pause> {
+    return this.slot(`pauses/${epoch}`);
+  }
+
+  meter(worker: string): Slot<Meter> {
+    return this.slot(`meters/${worker}`);
+  }
+
+  meters(): Promise<Map<string, Meter>> {
+    return getRecords(this.store, `${this.prefix}/meters`);
+  }
+
+  private slot<T>(path: string): Slot<T> {
+    const key = `${this.prefix}/${path}`;
+    return {
+      get: () => getRecord<T>(this.store, key),
+      put: (value, options) => putRecord(this.store, key, value, options),
+    };
+  }
+}

@@ -1,0 +1,49 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, open, readdir, readFile, rename, rm, unlink, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Store } from './store';
+
+export function folderStore(root: string): Store {
+  return {
+    location: root,
+
+    get: (key) => unlessAbsent(readFile(join(root, key))),
+
+    async put(key, bytes, { sync } = { sync: true }) {
+      const path = join(root, key);
+      const folder = dirname(path);
+      const draft = join(folder, `.${randomUUID()}`);
+      await mkdir(folder, { recursive: true, mode: 0o700 });
+      try {
+        await writeFile(draft, bytes, { flush: sync });
+        await rename(draft, path);
+      } catch (error) {
+        await rm(draft, { force: true });
+        throw error;
+      }
+      // Windows cannot open a folder.
+      if (sync && process.platform !== 'win32') await syncFolder(folder);
+    },
+
+    async list(prefix) {
+      const names = await unlessAbsent(readdir(join(root, prefix)));
+      return names?.filter((name) => !name.startsWith('.')) ?? [];
+    },
+
+    delete: (key) => unlessAbsent(unlink(join(root, key))),
+
+    close() {},
+  };
+}
+
+async function syncFolder(folder: string): Promise<void> {
+  const handle = await open(folder);
+  await handle.sync().finally(() => handle.close());
+}
+
+function unlessAbsent<T>(work: Promise<T>): Promise<T | undefined> {
+  return work.catch((error: NodeJS.ErrnoException) => {
+    if (error.code === 'ENOENT') return undefined;
+    throw error;
+  });
+}

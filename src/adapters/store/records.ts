@@ -1,0 +1,38 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
+import type { Store } from './store';
+
+const SUFFIX = '.json.gz';
+
+/** A record is gzipped JSON. Gzip's checksum shows damage, and a damaged record reads as absent. */
+export async function getRecord<T>(store: Store, key: string): Promise<T | undefined> {
+  const bytes = await store.get(key + SUFFIX);
+  if (!bytes) return undefined;
+  try {
+    return JSON.parse(gunzipSync(bytes).toString()) as T;
+  } catch {
+    return undefined;
+  }
+}
+
+export function putRecord(store: Store, key: string, value: unknown, options?: { sync: boolean }): Promise<void> {
+  return store.put(key + SUFFIX, gzipSync(JSON.stringify(value), { level: 1 }), options);
+}
+
+export function deleteRecord(store: Store, key: string): Promise<void> {
+  return store.delete(key + SUFFIX);
+}
+
+/** The names of the records among a listing's names, sorted. */
+export function recordNames(listing: readonly string[]): string[] {
+  return listing
+    .filter((name) => name.endsWith(SUFFIX))
+    .map((name) => name.slice(0, -SUFFIX.length))
+    .sort();
+}
+
+/** Every sound record directly under a prefix, by name. */
+export async function getRecords<T>(store: Store, prefix: string): Promise<Map<string, T>> {
+  const names = recordNames(await store.list(prefix));
+  const values = await Promise.all(names.map((name) => getRecord<T>(store, `${prefix}/${name}`)));
+  return new Map(names.flatMap((name, index) => (values[index] === undefined ? [] : [[name, values[index] as T]])));
+}

@@ -1,0 +1,40 @@
+/** Everything about a model that can change its replies. Its hash is the model's key. */
+export interface ModelIdentity {
+  id: string;
+  revision?: string;
+  /** Only for a model that is known by nothing but its server. */
+  baseUrl?: string;
+  /** Null: the field is not sent. */
+  temperature: number | null;
+  /** The cap on a reply where the method sets none. */
+  maxTokens?: number;
+  /** Extra request fields. */
+  request?: Record<string, unknown>;
+  /** Replies are constrained by a GBNF grammar. */
+  grammar?: boolean;
+  rawLogits?: boolean;
+  /** `image_url.detail`. */
+  imageDetail?: 'low' | 'high' | 'auto';
+}
+
+/** Dollars per million tokens. */
+export interface Prices {
+  input: number;
+  cachedInput?: number;
+  output: number;
+}
+
+export const LIMIT_NAMES = ['concurrency', 'rpm', 'tpm'] as const;
+export type LimitName = (typeof LIMIT_NAMES)[number];
+export type Limits = Partial<Record<LimitName, number>>;
+
+/** Calls at a time, where the user gives no number. */
+export const DEFAULT_CONCURRENCY = 64;
+
+/** A model as a run knows it: no URL to call and no key. */
+export interface RunModel {
+  /** What the user called it. */
+  name: string;
+  key: string;
+  identity: ModelIdentity;
+}

@@ -1,0 +1,49 @@
+import type { Evidence } from './evidence';
+import type { Failure } from './failure';
+import type { Question, Span } from './question';
+import type { CallStep, EmbedStep } from './steps';
+import type { Role } from './tools';
+import type { Usage } from './usage';
+import type { ProbedVideo } from './video';
+
+/** What the replies that a question used had cost, whoever bought them. */
+export interface StageUsage extends Usage {
+  stage: string;
+  role: Role;
+  /** The model ids that the server returned. */
+  served: string[];
+  /** Names the work. Rows with the same name, in any question or variant, are bought once even with an empty cache. */
+  work: string;
+}
+
+/** How one question ended under one variant. */
+export interface Outcome {
+  state: 'answered' | 'failed';
+  prediction: number | null;
+  failure?: Failure;
+  captions?: number;
+  moments?: Span[];
+  notes?: Record<string, number>;
+  usage: StageUsage[];
+  /** How many times `retry` had been asked for it. */
+  round: number;
+}
+
+/** All that is known of one outcome, for `show` and the report. */
+export interface Detail {
+  question: Question;
+  span: Span;
+  video?: ProbedVideo;
+  evidence?: Evidence;
+  /** Its model calls, in order. The prompts and the stored replies follow from them. */
+  steps: (CallStep | EmbedStep)[];
+}
+
+/** What one worker has spent on one stage of one variant. */
+export interface Spending extends Usage {
+  variant: string;
+  stage: string;
+  role: Role;
+  /** Replies that were not bought, because the store or an identical request had them. */
+  cacheHits: number;
+}

@@ -1,0 +1,35 @@
+import type { CaptionTrack } from './caption-track';
+import type { Variant } from './manifest';
+import type { Question } from './question';
+import type { Given, Role, SolvedExample } from './tools';
+import type { ProbedVideo, VideoSource } from './video';
+
+/** One question under one variant, each by its place in the run. */
+export interface SampleRef {
+  run: string;
+  question: number;
+  variant: number;
+  round: number;
+}
+
+/** All that answering one sample takes. There is no label in it. */
+export interface Sample {
+  ref: SampleRef;
+  question: Question;
+  variant: Variant;
+  /** Model keys. */
+  models: Partial<Record<Role, string>>;
+  given: Given;
+  frameSize: number;
+  offline: boolean;
+  examples: SolvedExample[];
+  captions?: CaptionTrack;
+  source?: VideoSource;
+  /** Present where the video has been probed before. */
+  video?: ProbedVideo;
+}
+
+/** Readable, and unique within its run. */
+export function sampleWorkflowId(runWorkflowId: string, variant: string, questionId: string): string {
+  return `${runWorkflowId}/${variant}/${questionId}`;
+}

@@ -1,0 +1,89 @@
+import type { Result } from './failure';
+import type { Span } from './question';
+import type { FieldValue, ReplyFormat } from './reply-format';
+import type { TemplateValues } from './template';
+import type { Cluster, ClusterJob, LetterScores, Match, NearestJob, PromptItem, Role, Vector } from './tools';
+import type { Usage } from './usage';
+import type { ProbedVideo, VideoSource } from './video';
+
+/** Who asks for a step. It decides the step's turn and whose bill it goes on, and never its result. */
+export interface Origin {
+  run: string;
+  variant: string;
+  /** Earlier questions go first, so that questions finish steadily. */
+  order: number;
+  stage: string;
+}
+
+/** With a time or a span, this names a frame or a clip in the store. */
+export interface Footage {
+  content: string;
+  frameSize: number;
+}
+
+interface ModelStep extends Origin {
+  role: Role;
+  /** The model's key. */
+  model: string;
+  /** What the work is about, a video or a question: its replies are journalled together. */
+  scope: string;
+  footage?: Footage;
+}
+
+export interface CallStep extends ModelStep {
+  template: string;
+  values: TemplateValues;
+  items: PromptItem[];
+  maxTokens?: number;
+  /** How a reply is read: as labelled fields, as the first token's letter scores, or else as text. */
+  reply?: { format: ReplyFormat; choices: string[] };
+  letters?: number;
+  round: number;
+}
+
+export interface EmbedStep extends ModelStep {
+  inputs: ({ text: string } | { frame: number })[];
+}
+
+export interface ClusterStep extends ModelStep {
+  jobs: ClusterJob[];
+  seed: string;
+}
+
+export interface NearestStep extends ModelStep {
+  jobs: NearestJob[];
+}
+
+export interface ProbeStep extends Origin {
+  source: VideoSource;
+}
+
+export interface ExtractStep extends ProbeStep {
+  video: ProbedVideo;
+  frameSize: number;
+  frames: number[];
+  clips: Span[];
+  /** Read stored objects through, rather than trust the listing: a step has found one damaged. */
+  verify: boolean;
+}
+
+export type CallValue = string | Record<string, FieldValue> | LetterScores;
+
+export interface Bill extends Usage {
+  served: string[];
+}
+
+/** A frame, clip or vector that an earlier step made is gone from the store, and has to be made again. */
+export const MISSING = 'missing';
+export type OrMissing<T> = T | typeof MISSING;
+
+/** The durable steps under `Tools`. A run takes them as Temporal activities; `plan` only counts them. */
+export interface Steps {
+  probe(step: ProbeStep): Promise<ProbedVideo>;
+  /** Resolves to the times of the frames that are all black. */
+  extract(step: ExtractStep): Promise<number[]>;
+  call(step: CallStep): Promise<OrMissing<{ results: Result<CallValue>[]; bill: Bill }>>;
+  embed(step: EmbedStep): Promise<OrMissing<{ vectors: Vector[]; bill: Bill }>>;
+  cluster(step: ClusterStep): Promise<OrMissing<Cluster[][]>>;
+  nearest(step: NearestStep): Promise<OrMissing<Match[]>>;
+}
