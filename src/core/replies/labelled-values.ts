@@ -9,6 +9,9 @@ interface Labels {
 const JSON_STRING = /\s*("[^"\\]*(?:\\.[^"\\]*)*")?/y;
 /** The bullet, number or quote in front of the next label. */
 const LEAD_IN = /\n[^\w\n\]]{0,8}(?:\d{1,2}[.)] )?$/;
+const SUFFIX = '(?:[ _](?:scores?|level|ratings?|list))?(?: \\([^()\\n]{1,30}\\))?';
+const ENTRY_START = `(?<=(?:^|[\\],;{])[ \\t"'#-]{0,8})`;
+const NEVER = '(?!)';
 const labelsByFormat = new WeakMap<ReplyFormat, Labels>();
 
 /**
@@ -20,8 +23,8 @@ export function labelledValues(text: string, format: ReplyFormat, cut: boolean):
   const values = new Map<string, string[]>();
   pattern.lastIndex = 0;
   for (let match = pattern.exec(text); match; ) {
-    const [, final, inline, quote, heading, listNumber] = match;
-    const label = bySpelling.get(keyOf(inline ?? heading ?? listNumber ?? ''));
+    const [, final, word, number, quote, heading, listNumber] = match;
+    const label = bySpelling.get(keyOf(word ?? number ?? heading ?? listNumber ?? ''));
     const start = pattern.lastIndex;
     JSON_STRING.lastIndex = start;
     const literal = quote === '"' ? JSON_STRING.exec(text)?.[1] : undefined;
@@ -61,25 +64,29 @@ function labelsOf(format: ReplyFormat): Labels {
   if (known) return known;
   const labels = Object.keys(format);
   const bySpelling = new Map(labels.map((label) => [keyOf(label), label]));
-  const spellings = labels.filter((label) => !/^\d+$/.test(label));
+  const spellings = labels.filter((label) => !isNumber(label));
   // "option relevance" may come back as "relevance", and "caption 3" as "3".
   const lastWords = labels.map((label) => label.split(' ').at(-1) ?? label);
   for (const [at, word] of lastWords.entries()) {
     if (bySpelling.has(keyOf(word)) || lastWords.indexOf(word) !== lastWords.lastIndexOf(word)) continue;
     bySpelling.set(keyOf(word), labels[at] ?? word);
-    spellings.push(word);
+    if (!isNumber(word)) spellings.push(word);
   }
+  const words = [...spellings.sort((a, b) => b.length - a.length).map(patternOf), NEVER].join('|');
   // Any number ends the value before it, also one that was not asked for.
-  const number = lastWords.some((word) => /^\d+$/.test(word)) ? '\\d{1,6}' : '(?!)';
-  const name = [...spellings.sort((a, b) => b.length - a.length).map(patternOf), number].join('|');
-  const suffix = '(?:[ _](?:scores?|level|ratings?|list))?(?: \\([^()\\n]{1,30}\\))?';
+  const number = lastWords.some(isNumber) ? '\\d{1,6}' : NEVER;
+  const name = `(?<![a-z0-9])(final[ _])?(${words})${SUFFIX}|${ENTRY_START}(?:[a-z]{3,8}[ _]?#?)?(${number})`;
   const pattern = new RegExp(
-    `(?<![a-z0-9])(final[ _])?(${name})${suffix}(["']?) ?[:=]|^[# ]{0,8}(?!\\d+ ?$)(${name})${suffix} ?$|^[- ]{0,4}(${number})[.)](?= )`,
+    `(?:${name})(["']?) ?[:=]|^[# ]{0,8}(${words})${SUFFIX} ?$|^[- ]{0,4}(${number})[.)](?= )`,
     'gim',
   );
   const made = { pattern, bySpelling };
   labelsByFormat.set(format, made);
   return made;
+}
+
+function isNumber(label: string): boolean {
+  return /^\d+$/.test(label);
 }
 
 function patternOf(label: string): string {

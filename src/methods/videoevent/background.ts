@@ -26,6 +26,7 @@ export interface Background {
 }
 
 const MAX_TOKENS = 200;
+const ROLES_FOR = { peak: ['scorer', 'vision'], middle: ['vision'], none: [] } as const;
 
 /** VideoEvent's background module: one frame, described. `known` is what the calling method has worked out already. */
 export async function describeBackground(
@@ -58,8 +59,7 @@ async function describeClip(tools: Tools<'background'>, clip: Span): Promise<Bac
 
 /** The needs of a method that reads plain captions, calls `roles` and offers the background. */
 export function needsWithBackground({ background }: BackgroundOptions, roles: Role[]): Needs {
-  const added: Role[] = { peak: ['scorer', 'vision'] as Role[], middle: ['vision'] as Role[], none: [] }[background];
-  return { roles: [...new Set([...roles, ...added])], captions: true, videos: background !== 'none' };
+  return { roles: [...new Set([...roles, ...ROLES_FOR[background]])], captions: true, videos: background !== 'none' };
 }
 
 export const BACKGROUND_OPTIONS: NonNullable<Method<BackgroundOptions>['options']> = {

@@ -2,7 +2,7 @@ import { QuestionFailure, type Result } from '../../core/failure';
 import type { Method } from '../../core/method';
 import type { Question } from '../../core/question';
 import type { Tools } from '../../core/tools';
-import { QUESTION_BLOCK } from '../shared/final-answer';
+import { ANSWER_LINES, QUESTION_BLOCK, UNREAD_ANSWER } from '../shared/final-answer';
 import { type Caption, tagsNote } from '../shared/plain-captions';
 import { PACKED_RELEVANCE_PROMPT, packedScores, type ScoreList } from './packed-scores';
 import { type Edges, smooth } from './smooth';
@@ -52,12 +52,7 @@ async function singleScores(tools: RelevanceTools, captions: Caption[], list: Sc
     template: tools.prompts.relevance,
     values: { tags: tagsNote(captions) },
     items: captions.map(({ text }) => ({ values: { caption: text } })),
-    reply: {
-      prediction: { kind: 'choice', need: 'ignored' },
-      explanation: { kind: 'text', maxWords: 12, need: 'ignored' },
-      confidence: { kind: 'integer', min: 1, max: 100, need: 'ignored' },
-      'option relevance': list,
-    },
+    reply: { ...UNREAD_ANSWER, 'option relevance': list },
   });
   return replies.map((reply) => (reply.failure ? reply : { value: reply.value['option relevance'] }));
 }
@@ -80,9 +75,7 @@ Picture the scene. Pick the option that is most likely right, even if you are un
 ${QUESTION_BLOCK}
 
 Reply with these four lines:
-prediction: one letter out of {letters}
-explanation: one short sentence
-confidence: a whole number from 1 (a guess) to 100 (certain)
+${ANSWER_LINES}
 option relevance: {n} whole scores in square brackets, in the order {letters}
 
 Caption: {caption}`,
