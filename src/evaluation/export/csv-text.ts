@@ -1,0 +1,17 @@
+import { stringify } from 'csv-stringify/sync';
+
+/** With no bracket, operator, `!` or `|`, this can call nothing, even where a spreadsheet takes it for a formula. */
+const PLAIN_ID = /^[-@][\w.-]*$/;
+const ID_COLUMNS = new Set<unknown>(['id', 'video', 'q_uid']);
+
+/** CSV in which a formula stays text, behind a `'`. Ids such as `-abc` and `@x` stay exact, so that they still join. */
+export function csvText(rows: object[], columns: string[]): string {
+  return stringify(rows, {
+    header: true,
+    columns,
+    cast: {
+      boolean: String,
+      string: (value, { column }) => ({ value, escape_formulas: !(ID_COLUMNS.has(column) && PLAIN_ID.test(value)) }),
+    },
+  });
+}
