@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 
 /** Containers that hold their own pictures. Playlists, concat lists and image patterns name other files. */
-const FORMATS = 'mov,matroska,avi,flv,mpegts,mpeg,ogg,asf,gif';
+const FORMATS = 'mov,matroska,avi,flv,mpegts,mpeg,asf,gif';
 
 const VARIABLES = /^(PATH|SYSTEMROOT|(DY)?LD_LIBRARY_PATH)$/i;
 

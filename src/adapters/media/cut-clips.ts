@@ -60,9 +60,9 @@ export async function cutClips(
     try {
       const filters = [...samplingFilters(pass, RATE, origin), ...pictureFilters];
       const outputOptions = [...H264_OPTIONS, ...cutOptions(pass)];
-      const job = { ...source, filters, outputOptions, folder, output: '%d.mp4' };
+      const job = { ...source, frames: frameCount(pass), filters, outputOptions, folder, output: '%d.mp4' };
       const start = pass[0]?.start ?? 0;
-      if ((await encode(job, start, origin)) !== frameCount(pass)) {
+      if ((await encode(job, start, origin)) !== job.frames) {
         throw badVideo(file, `lacks frames after ${start} s, though it should last ${facts.duration} s`);
       }
       for (const [index, { span }] of pass.entries()) {
@@ -83,7 +83,7 @@ function cutOptions(pass: Shot[]): string[] {
 
 /** Returns how many frames were written. */
 async function encode(job: FfmpegJob, start: number, origin: number): Promise<number> {
-  for (const point of seekPoints(origin + start, origin)) {
+  for (const point of await seekPoints(job.file, origin + start, origin)) {
     let done = 0;
     for await (const line of runFfmpeg({ ...job, ...point }, ({ lines }) => lines(3))) {
       const index = printedIndex(line);

@@ -57,9 +57,9 @@ export async function extractFrames(
   for (const pass of planPasses([...stills.values()], 1, FRAMES_PER_PASS)) {
     const filters = [...samplingFilters(pass, 1, origin), ...pictureFilters];
     let done = 0;
-    for (const point of seekPoints(origin + (pass[0]?.start ?? 0), origin)) {
-      const job = { ...source, ...point, filters, outputOptions: JPEG_OPTIONS, output: 'pipe:1' };
-      for await (const { index, ...picture } of runFfmpeg(job, readPictures)) {
+    for (const point of await seekPoints(file, origin + (pass[0]?.start ?? 0), origin)) {
+      const job = { ...source, ...point, frames: pass.length, filters, outputOptions: JPEG_OPTIONS, output: 'pipe:1' };
+      for await (const { index, ...picture } of oneBehind(runFfmpeg(job, readPictures))) {
         if (index !== done) break;
         for (const time of pass[done++]?.times ?? []) {
           signal.throwIfAborted();
@@ -94,4 +94,14 @@ async function* splitJpegs(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer
       rest = rest.subarray(end + END_OF_JPEG.length);
     }
   }
+}
+
+/** An interrupted ffmpeg takes its last decoded frame for the video's last, so that one waits for a clean exit. */
+async function* oneBehind<T>(items: AsyncIterable<T>): AsyncGenerator<T> {
+  let held: T | undefined;
+  for await (const item of items) {
+    if (held) yield held;
+    held = item;
+  }
+  if (held) yield held;
 }

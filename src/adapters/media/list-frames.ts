@@ -23,18 +23,18 @@ export async function firstFrame(source: Source): Promise<ListedFrame> {
   });
   if (!stats.isFile()) throw badVideo(file, 'is not a regular file');
   if (stats.size === 0) throw badVideo(file, 'is empty');
-  const frame = await lastListed(source, ['-frames:v', '1']);
+  const frame = await lastListed(source, 1);
   if (!frame) throw badVideo(file, 'has no frame that decodes');
   return frame;
 }
 
 /** The last frame that decodes from `source.seek` on, if any does. */
 export function lastFrame(source: Source): Promise<ListedFrame | undefined> {
-  return lastListed(source, []);
+  return lastListed(source);
 }
 
-async function lastListed(source: Source, limit: string[]): Promise<ListedFrame | undefined> {
-  const job = { ...source, filters: [], outputOptions: [...limit, ...LISTING], output: 'pipe:1' };
+async function lastListed(source: Source, frames?: number): Promise<ListedFrame | undefined> {
+  const job = { ...source, frames, filters: [], outputOptions: LISTING, output: 'pipe:1' };
   let last: ListedFrame | undefined;
   for await (const frame of runFfmpeg(job, readListing)) last = frame;
   return last;

@@ -22,7 +22,7 @@ export async function probeVideo(programs: FfmpegPrograms, file: string, signal:
   const { timestamp: origin, width, height } = await firstFrame(source);
   const stored = (await lastPacket(programs.ffprobe, file, signal)) ?? { timestamp: origin, duration: 0 };
 
-  for (const point of seekPoints(stored.timestamp, origin)) {
+  for (const point of await seekPoints(file, stored.timestamp, origin)) {
     const last = await lastFrame({ ...source, ...point });
     if (!last) continue;
     if (last.timestamp < stored.timestamp - MAX_SHORTFALL) break;

@@ -12,6 +12,8 @@ export interface FfmpegJob extends Watch {
   program: string;
   /** Starts at a key frame near this timestamp, in the file's own seconds. */
   seek?: number;
+  /** Stops after this many frames have been put out. */
+  frames?: number;
   filters: string[];
   outputOptions: string[];
   output: string;
@@ -32,7 +34,7 @@ export function runFfmpeg<T>(job: FfmpegJob, read: (outputs: Outputs) => AsyncIt
   return watchProcess(() => launch(job), job, read);
 }
 
-function launch({ program, file, seek, filters, outputOptions, output, folder }: FfmpegJob): ChildProcess {
+function launch({ program, file, seek, frames, filters, outputOptions, output, folder }: FfmpegJob): ChildProcess {
   const seeks = seek !== undefined;
   const command = ffmpeg(inputUrl(file))
     .inputOptions(...LOG_OPTIONS, '-nostdin', '-nostats', '-copyts', ...CONFINED_INPUT, '-threads', THREADS)
@@ -43,7 +45,7 @@ function launch({ program, file, seek, filters, outputOptions, output, folder }:
     .videoFilters([...(seeks ? ["select='gt(key+selected_n,0)'"] : []), 'settb=AVTB', ...filters])
     // The capital V leaves out cover art.
     .outputOptions('-map', '0:V:0', '-map_metadata', '-1', '-map_chapters', '-1', '-fps_mode', 'passthrough')
-    .outputOptions(outputOptions)
+    .outputOptions([...(frames ? ['-frames:v', String(frames)] : []), ...outputOptions])
     .output(output);
 
   const launcher = command as unknown as Launcher;

@@ -76,7 +76,6 @@ export function samplingFilters(shots: Shot[], rate: number, origin: number): st
     'tpad=stop_mode=clone:stop=1',
     `setpts='(${numberAmong(shots, 0)})/${rate}/TB'`,
     `fps=${rate}`,
-    `trim=end_pts=${frameCount(shots)}`,
     // The source's rotation and colour profile do not describe the output.
     'sidedata=mode=delete',
   ];

@@ -9,7 +9,7 @@ const REASONS = [
   'The objects that the person handles point to this option.',
   'Nothing in the scene contradicts this option, unlike the rest.',
 ];
-const FIELD_LINE = /^([a-z][a-z ]*): (.+)$/gm;
+const FIELD_LINE = /\n([a-z][a-z ]*): (.+)/g;
 const NUMBERED_LINE = /^(\d+): (.*)$/gm;
 
 /** What the parts of one reply share. */
@@ -25,7 +25,7 @@ interface Writer {
 /** A reply in the format that one of the methods' prompts asks for. Any other prompt gets a caption. */
 export function replyText(call: { prompt: string; model: string; seed: number }): string {
   const { prompt, model, seed } = call;
-  const start = prompt.lastIndexOf('Reply with');
+  const start = Math.max(prompt.lastIndexOf('Reply with'), prompt.lastIndexOf('reply with'));
   const request = start < 0 ? '' : prompt.slice(start);
   const writer = { prompt, model, request, letters: optionLetters(prompt), random: seededRandom(seed) };
 
@@ -35,7 +35,9 @@ export function replyText(call: { prompt: string; model: string; seed: number })
   }
   const count = Number(/^Reply with (\d+) lines/.exec(request)?.[1]);
   if (count) return numberedReply(count, writer);
-  if (writer.letters.length > 0 && /\bletter\b/.test(prompt)) return pick(writer.letters, writer);
+  if (request.includes('its number, a colon'))
+    return numberedReply(Math.min(2, prompt.match(NUMBERED_LINE)?.length ?? 0), writer);
+  if (request.includes('one letter')) return pick(writer.letters, writer);
   const sentences = /paragraph|summar/i.test(prompt) ? 4 : 1;
   return Array.from({ length: sentences }, () => sentence(writer)).join(' ');
 }
@@ -53,11 +55,13 @@ function optionLetters(prompt: string): string[] {
 function fieldValue(label: string, wanted: string, writer: Writer): string {
   if (label === 'option relevance') return optionScores(/\nCaption: (.*)/.exec(writer.request)?.[1], writer);
   if (/\bletter\b/.test(wanted)) return pick(writer.letters, writer);
-  const [, min, max] = /from (\d+)\b.*? to (\d+)/.exec(wanted) ?? [];
-  if (!max) return label === 'explanation' ? pick(REASONS, writer) : sentence(writer);
-  const number = () => Number(min) + Math.floor(writer.random() * (Number(max) - Number(min) + 1));
-  const length = Number(/^(\d+) /.exec(wanted)?.[1]);
-  return length ? `[${Array.from({ length }, number).join(', ')}]` : String(number());
+  const length = /^(\d+) scores/.exec(wanted)?.[1];
+  // A list's scale is given before the reply's lines: "1 for little, 2 for some, 3 for much".
+  const numbers = length ? writer.prompt.match(/\d+ for \w+(?:, \d+ for \w+)+/g)?.at(-1) : wanted;
+  const [min, max] = [0, -1].map((index) => Number(numbers?.match(/\d+/g)?.at(index))) as [number, number];
+  if (!(min < max)) return label === 'explanation' ? pick(REASONS, writer) : sentence(writer);
+  const number = () => min + Math.floor(writer.random() * (max - min + 1));
+  return length ? `[${Array.from({ length: Number(length) }, number).join(', ')}]` : String(number());
 }
 
 function numberedReply(count: number, writer: Writer): string {
