@@ -1,6 +1,6 @@
 const LETTER = /^((?:option|choice|letter) )?([([]?)([a-z])(?![\p{L}\p{N}'’-])([)\]]?)/iu;
 const ONLY_PUNCTUATION = /^[\s.,:;!"'”’}\]]*$/;
-const ANOTHER_LETTER = /^\.?,? ?(?:[,/&]|or |and ) ?(?:[Oo]ption )?\(?[A-Y](?![\w'’])(?! (?!or |and )[a-z])/;
+const ANOTHER_LETTER = /^\.?,? ?(?:,(?! [ACIOX] (?!or |and )[a-z])|[/&]|or |and ) ?(?:[Oo]ption )?\(?[A-Y](?![\w'’])/;
 const PRAISE =
   /^ (?:is|seems|would be) (?:the )?(?:correct|best|most \w+|right)(?: (?:answer|option|choice|one|fit)\b| because\b|[.,!]|$)/;
 const REMARK = /^ (?:is|isn't|does|doesn't|can|cannot|can't|would|could|might|may|seems|says|suggests|states)\b|^\?/;

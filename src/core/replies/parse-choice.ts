@@ -51,12 +51,12 @@ function doubted(reply: string, place: number): boolean {
   return DOUBT.test(clauses.at(-1) ?? '');
 }
 
-/** Reasoning, then the choice on a line of its own. */
+/** Reasoning, then the choice on a line of its own that is not an entry of a list. */
 function lastLine(reply: string, choices: readonly string[]): number | null {
   const cut = reply.lastIndexOf('\n');
   if (cut < 0 || /^[ \t#-]{0,8}(?:\d\. )?(?:Option )?\(?[A-Y](?:[.:)]|$)/m.test(reply.slice(0, cut))) return null;
   const line = reply.slice(cut + 1);
-  const index = leadingChoice(line, choices);
+  const index = /^[\s-]/.test(line) ? null : leadingChoice(line, choices);
   // "A. ..." may be the first entry of a review of every choice that was cut short.
   return index === 0 && wordsOf(line).length > 1 && wordsOf(line) !== choices[0] ? null : index;
 }

@@ -23,7 +23,7 @@ export function parseReply(
   for (const [label, field] of fields) {
     if (field.need === 'ignored') continue;
     let texts = labelled.get(label);
-    if (!texts && isRequired(field) && mayBeBare(field, fields, labelled.size)) {
+    if (!texts && isRequired(field) && mayBeBare(field, fields, labelled.size, reply)) {
       texts = [lastIsOpen ? completePart(reply) : reply];
     }
     const value = agreedValue(texts ?? [], field, choices);
@@ -38,7 +38,9 @@ function isRequired({ need = 'required' }: Field): boolean {
 }
 
 /** A choice or a list stands out from other fields' values; a text or a single number would be mistaken for one. */
-function mayBeBare(field: Field, fields: [string, Field][], labelsFound: number): boolean {
+function mayBeBare(field: Field, fields: [string, Field][], labelsFound: number, reply: string): boolean {
+  // The "1." that starts a list of steps is no score.
+  if (field.kind === 'integer' && /^1[.)] /m.test(reply)) return false;
   const others = fields.map(([, other]) => other).filter((other) => other !== field);
   if (others.some(isRequired)) return false;
   const standsOut = field.kind === 'choice' || (field.kind === 'integers' && field.count > 1);

@@ -12,7 +12,7 @@ const ONE_SCORE = new RegExp(`^${SCORE}$`);
 const OPENING = new RegExp(
   `^[\\s"'(]*(${SCORE})(?:["')]?[.,;]?[ \\t]*(?:$|[\\n}\\]])|["')]?(?:[.,;:]| [-–—]) (?!or |to )[^\\d\\s]| \\(\\D| because )`,
 );
-const CLOSING = new RegExp(`(?:[:=(]| [-–—]) ?(${SCORE})\\)?[.,;]?$`);
+const CLOSING = new RegExp(`(?:[:=(]|(?<!^\\d{1,3}) [-–—]) ?(${SCORE})\\)?[.,;]?$`);
 /** "A:", "(B)", "Option C -", "2." or "Frame 3:" at the start of an entry. */
 const KEY =
   /(?:^|[,;|{[]|(?<=\d) )[ \t"'-]{0,8}(?:[A-Za-z]{4,8}[ _])?\(?(?:([A-Y])(?:["']? ?[:=]|[.)]:?| [-–—]|(?= \())|(\d{1,4})(?:["']?:|(?<=^.{1,16})[.)](?= \S)))/gm;
