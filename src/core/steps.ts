@@ -71,6 +71,8 @@ export type CallValue = string | Record<string, FieldValue> | LetterScores;
 
 export interface Bill extends Usage {
   served: string[];
+  /** A digest of the step's requests. */
+  work: string;
 }
 
 /** A frame, clip or vector that an earlier step made is gone from the store, and has to be made again. */

@@ -1,0 +1,44 @@
+import { QuestionFailure } from '../failure';
+
+// Temporal takes 2 MiB in one payload and 4 MB in all the commands of one workflow task.
+const MAX_STEP_BYTES = 1_500_000;
+const PART_BYTES = 300_000;
+const PART_ITEMS = 256;
+const PARTS_AT_ONCE = 4;
+
+const bytesOf = (value: unknown): number => new TextEncoder().encode(JSON.stringify(value)).length;
+
+/** Does `work` on parts of `items` that each fit in a step beside `common`, and keeps the results in order. */
+export async function inParts<Item, Done>(
+  items: Item[],
+  common: unknown,
+  work: (part: Item[]) => Promise<Done[]>,
+): Promise<Done[]> {
+  const commonBytes = bytesOf(common);
+  if (items.length === 0) return [];
+  if (items.length <= PART_ITEMS && commonBytes + bytesOf(items) <= PART_BYTES) return work(items);
+
+  const parts: Item[][] = [];
+  let partBytes = Infinity;
+  let largest = 0;
+  for (const item of items) {
+    const bytes = bytesOf(item);
+    if (partBytes + bytes > PART_BYTES || parts.at(-1)?.length === PART_ITEMS) {
+      parts.push([]);
+      partBytes = 0;
+    }
+    parts.at(-1)?.push(item);
+    partBytes += bytes;
+    largest = Math.max(largest, commonBytes + partBytes);
+  }
+  if (largest > MAX_STEP_BYTES) {
+    throw new QuestionFailure('too long', `A prompt has ${largest} bytes, and the limit is ${MAX_STEP_BYTES}.`);
+  }
+
+  const atOnce = largest > 2 * PART_BYTES ? 1 : PARTS_AT_ONCE;
+  const done: Done[][] = [];
+  for (let at = 0; at < parts.length; at += atOnce) {
+    done.push(...(await Promise.all(parts.slice(at, at + atOnce).map(work))));
+  }
+  return done.flat();
+}
