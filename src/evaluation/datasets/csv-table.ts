@@ -27,8 +27,6 @@ export function csvTable(written: string, file: string, isHeader: IsHeader): Tab
       positions = positionsOf(cells, place);
       width = Math.max(...positions.values()) + 1;
       table.columns = new Set(positions.keys());
-    } else if (cells.some((cell) => /^"[^\n]*\n/.test(cell) && cell.split(delimiter).length >= width - 1)) {
-      table.faults.push(`${place}: a quote is not closed, so the cell runs into the next row. ${QUOTING}`);
     } else if (cells.length < width || !cells.slice(width).every(isBlank)) {
       table.faults.push(
         `${place}: ${cells.length} cells where the header has ${width}, starting with ${quote(cells[0] ?? '')}. ` +
@@ -42,7 +40,7 @@ export function csvTable(written: string, file: string, isHeader: IsHeader): Tab
     parse(text, {
       delimiter,
       record_delimiter: '\n',
-      ltrim: true,
+      trim: true,
       relax_quotes: true,
       relax_column_count: true,
       skip_empty_lines: true,
@@ -56,7 +54,7 @@ export function csvTable(written: string, file: string, isHeader: IsHeader): Tab
     throw new InputError(
       error.code === 'CSV_MAX_RECORD_SIZE'
         ? overLimit(place, LONGEST_ROW, 'bytes in a row', 'Shorten it, or close its open quote.')
-        : `${place}: a quote is not closed. ${QUOTING}`,
+        : `${place}: a quote is not closed, or text follows it. ${QUOTING}`,
     );
   }
   return table;

@@ -10,8 +10,8 @@ export const USUAL_COLUMNS = {
   choices: ['choices', 'options', 'candidates', 'option'],
   answer: ['answer', 'label', 'truth', 'correct_choice', 'correct_answer'],
   type: ['type', 'question_type', 'task_type'],
-  start: ['start'],
-  end: ['end'],
+  start: ['start', 'start_time'],
+  end: ['end', 'end_time'],
 };
 
 export type Field = keyof typeof USUAL_COLUMNS;

@@ -24,7 +24,7 @@ export function matchNames<T>(
     for (const ending of endings) {
       const claim = claims.get(ending) ?? { names: new Set(), items: [] };
       claims.set(ending, claim);
-      if (ending !== endings[0]) claim.names.add(endings[0] ?? '');
+      claim.names.add(endings[0] ?? '');
     }
   }
   for (const item of items) for (const ending of endingsOf(pathOf(item))) claims.get(ending)?.items.push(item);

@@ -9,6 +9,9 @@ import { LIMITS, overLimit } from './limits';
 import type { Row } from './table';
 import { isBlank, numberIn, tidy } from './value';
 
+const EXPONENT = /^\d([.,]\d+)?E\+\d\d$/i;
+const THOUSANDS = /^\d{1,3}([\s.,']\d{3})+$/;
+
 /** `index` is the row's position, which is its id where the file has none. */
 export function questionOf(row: Row, index: number, columns: Columns, layout: Layout): Question {
   const text = columns.question.map((column) => textIn(row, column)).join(' ');
@@ -42,9 +45,10 @@ function shortTextIn(row: Row, column: string): string {
 function nameIn(row: Row, column: string, layout: Layout): string {
   const name = shortTextIn(row, column);
   if (!name) throw new InputError(`${row.place}: ${quote(column)} is empty. Fill it in, or remove the row.`);
-  if (/^\d([.,]\d+)?E\+\d\d$/i.test(name)) {
+  // A user's own name may well be 1.234. No benchmark's is.
+  if (EXPONENT.test(name) || (layout.benchmark !== 'custom' && THOUSANDS.test(name))) {
     throw new InputError(
-      `${row.place}: ${quote(column)} is ${name}: a spreadsheet has taken it for a number and rounded it. ` +
+      `${row.place}: ${quote(column)} is ${name}: a spreadsheet has taken it for a number and rewritten it. ` +
         'Use the original file, or import the column as text.',
     );
   }

@@ -2,6 +2,7 @@ import type { CaptionTrack } from '../../core/caption-track';
 import { InputError } from '../../core/input-error';
 import { captionSources } from './caption-sources';
 import { Faults, quote, quoteSome } from './faults';
+import { lookalikes } from './lookalikes';
 import { matchNames } from './match-names';
 import { REMARKS, type Remark, trackOf } from './track-of';
 
@@ -37,6 +38,8 @@ export async function readCaptions(
   const warnings = [...remarks].map(
     ([remark, names]) => `${path}: ${names.length} video(s) (${quoteSome(names)}) ${REMARKS[remark]}.`,
   );
+  const alike = lookalikes(sources.map(({ name }) => name));
+  if (alike) warnings.push(`${path} has names that look alike but count as different videos: ${alike}.`);
   if (matches.size === 0 && videos.length > 0) {
     const names = quoteSome(sources.map(({ name }) => name)) || 'nothing';
     warnings.push(`${path} has none of the videos, such as ${quote(videos[0] ?? '')}. It has captions for ${names}.`);

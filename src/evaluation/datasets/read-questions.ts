@@ -4,6 +4,7 @@ import { answersById, hasIdAnd } from './answers-by-id';
 import { type Columns, chooseColumns } from './choose-columns';
 import { Faults, quote } from './faults';
 import { type Layout, recogniseLayout, SPLITS, USUAL_COLUMNS } from './layouts';
+import { lookalikes } from './lookalikes';
 import { questionOf, textIn } from './question-of';
 import { readTable } from './read-table';
 import { type AnswerFormat, resolveAnswers, type WrittenAnswer } from './resolve-answers';
@@ -52,6 +53,8 @@ export async function readQuestions(source: QuestionSource): Promise<Dataset> {
   if (!source.answers && columns.answer.length === 0) {
     warnings.push(`${table.file} has no answers, so nothing is scored. Pass --answers FILE or --column answer=NAME.`);
   }
+  const types = lookalikes(questions.map(({ type }) => type ?? ''));
+  if (types) warnings.push(`${table.file} has types that look alike but are scored apart: ${types}.`);
   const labels = resolveAnswers(
     answers,
     {
