@@ -131,7 +131,6 @@ services:
       - -dir=/data
       - -ip=127.0.0.1
       - -ip.bind=127.0.0.1
-      - -master.peers=none
       - -master.telemetry=false
       - -master.volumeSizeLimitMB=1024
       - -volume.max=0

@@ -41,8 +41,8 @@ export async function startSeaweedFs(folder: string, earlierPorts?: Ports): Prom
     ip: LOOPBACK,
     'ip.bind': LOOPBACK,
     'master.telemetry': false,
-    // A lone master needs no election, which would hold up a restart for 15 s.
-    'master.peers': 'none',
+    // A restarted master waits this long for peers, of which it has none.
+    'master.electionTimeout': '1s',
     'master.volumeSizeLimitMB': 256,
     'volume.max': 100,
     'volume.minFreeSpace': '100MiB',

@@ -1,0 +1,125 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { GGMLQuantizationType, gguf } from '@huggingface/gguf';
+import { getFloat16 } from '@petamoriken/float16';
+import fc from 'fast-check';
+import { convertToGguf } from '../../../src/infra/local-model/convert-to-gguf';
+import type { Config } from '../../../src/infra/local-model/gguf-metadata';
+import { quantizeQ8 } from '../../../src/infra/local-model/quantize-q8';
+import { useScratchFolders } from '../scratch';
+
+const newFolder = useScratchFolders();
+const CONFIG: Config = {
+  scale_factor: 4,
+  text_config: {
+    head_dim: 4,
+    hidden_size: 32,
+    intermediate_size: 64,
+    max_position_embeddings: 128,
+    num_attention_heads: 2,
+    num_hidden_layers: 11,
+    num_key_value_heads: 1,
+    rms_norm_eps: 1e-5,
+    rope_theta: 0.5,
+    vocab_size: 4,
+  },
+  vision_config: { hidden_size: 64, image_size: 512, num_attention_heads: 1, patch_size: 16 },
+};
+
+function dequantize(bytes: Uint8Array, count: number) {
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  return Array.from({ length: count }, (_, i) => {
+    const block = Math.floor(i / 32) * 34;
+    return getFloat16(view, block, true) * view.getInt8(block + 2 + (i % 32));
+  });
+}
+
+/** Converts a made-up model in which every value is the number of its row. */
+async function convert(shapes: Record<string, number[]>, cutBytes = 0) {
+  const folder = newFolder();
+  const header: Record<string, unknown> = { __metadata__: { format: 'pt' } };
+  let values: number[] = [];
+  for (const [name, shape] of Object.entries(shapes)) {
+    const start = values.length * 4;
+    const length = shape.reduce((a, b) => a * b);
+    values = values.concat(Array.from({ length }, (_, i) => Math.floor(i / shape.at(-1)!)));
+    header[name] = { dtype: 'F32', shape, data_offsets: [start, values.length * 4] };
+  }
+  const json = Buffer.from(JSON.stringify(header));
+  const size = Buffer.from(BigUint64Array.of(BigInt(json.length)).buffer);
+  const bytes = Buffer.concat([size, json, Buffer.from(Float32Array.from(values).buffer)]);
+  writeFileSync(join(folder, 'model.safetensors'), bytes.subarray(0, bytes.length - cutBytes));
+  writeFileSync(join(folder, 'config.json'), JSON.stringify(CONFIG));
+  const tokenizer = {
+    added_tokens: [
+      { id: 2, content: '<end_of_utterance>' },
+      { id: 3, content: '<|im_start|>' },
+    ],
+    model: { vocab: { a: 0, 7: 1 }, merges: [['a', '7']] },
+  };
+  writeFileSync(join(folder, 'tokenizer.json'), JSON.stringify(tokenizer));
+  const files = { text: join(folder, 'text.gguf'), vision: join(folder, 'vision.gguf') };
+  await convertToGguf(folder, files);
+  return { text: await readBack(files.text), vision: await readBack(files.vision) };
+}
+
+async function readBack(file: string) {
+  const { metadata, tensorInfos, tensorDataOffset } = await gguf(file, { allowLocalFile: true });
+  const tensors = tensorInfos.map(({ name, shape, dtype, offset }) => {
+    const bytes = Uint8Array.from(readFileSync(file).subarray(Number(tensorDataOffset + offset)));
+    const count = Number(shape.reduce((a, b) => a * b));
+    const values =
+      dtype === GGMLQuantizationType.F32 ? [...new Float32Array(bytes.buffer, 0, count)] : dequantize(bytes, count);
+    const rows = values.filter((_, i) => i % Number(shape[0]) === 0).map(Math.round);
+    return [name, { type: GGMLQuantizationType[dtype], shape: shape.map(Number), rows }];
+  });
+  return { metadata, tensors: Object.fromEntries(tensors) };
+}
+
+test('renames, splits and quantizes tensors, and pairs the rotary rows of the text model alone', async () => {
+  const { text, vision } = await convert({
+    'model.text_model.norm.weight': [3],
+    'model.text_model.layers.10.self_attn.q_proj.weight': [8, 32],
+    'model.text_model.layers.10.self_attn.k_proj.weight': [4, 32],
+    'model.text_model.layers.10.self_attn.v_proj.weight': [4, 32],
+    'model.vision_model.encoder.layers.0.self_attn.q_proj.weight': [4, 64],
+    'model.vision_model.embeddings.position_embedding.weight': [2, 32],
+  });
+  expect(text.tensors).toEqual({
+    'output_norm.weight': { type: 'F32', shape: [3], rows: [0] },
+    'blk.10.attn_q.weight': { type: 'Q8_0', shape: [32, 8], rows: [0, 2, 1, 3, 4, 6, 5, 7] },
+    'blk.10.attn_k.weight': { type: 'Q8_0', shape: [32, 4], rows: [0, 2, 1, 3] },
+    'blk.10.attn_v.weight': { type: 'Q8_0', shape: [32, 4], rows: [0, 1, 2, 3] },
+  });
+  expect(vision.tensors).toEqual({
+    'v.blk.0.attn_q.weight': { type: 'Q8_0', shape: [64, 4], rows: [0, 1, 2, 3] },
+    'v.position_embd.weight': { type: 'F32', shape: [32, 2], rows: [0, 1] },
+  });
+  expect(text.metadata).toMatchObject({
+    'llama.rope.freq_base': 0.5,
+    'tokenizer.ggml.tokens': ['a', '7', '<end_of_utterance>', '<|im_start|>'],
+    'tokenizer.ggml.token_type': [1, 1, 3, 3],
+    'tokenizer.ggml.merges': ['a 7'],
+    'tokenizer.ggml.eos_token_id': 2,
+  });
+  expect(vision.metadata).toMatchObject({ 'clip.vision.image_size': 512, 'clip.vision.image_std': [0.5, 0.5, 0.5] });
+});
+
+test('refuses what it cannot convert', async () => {
+  await expect(convert({ 'model.audio.weight': [2] })).rejects.toThrow('model.audio.weight has no place');
+  await expect(convert({ 'lm_head.weight': [2, 33] })).rejects.toThrow('do not fill');
+  await expect(convert({ 'lm_head.weight': [2, 32] }, 4)).rejects.toThrow('cut short');
+});
+
+test('quantizing moves a value by about half a step at most', () => {
+  const blocks = fc.float32Array({ minLength: 64, maxLength: 64, min: -100, max: 100, noNaN: true });
+  fc.assert(
+    fc.property(blocks, (values) =>
+      dequantize(quantizeQ8(values), 64).every((restored, i) => {
+        const step = Math.max(...values.subarray(i - (i % 32), i - (i % 32) + 32).map(Math.abs)) / 127;
+        return Math.abs(restored - values[i]!) <= 0.57 * step + 1e-5;
+      }),
+    ),
+    { seed: 1 },
+  );
+});
