@@ -84,7 +84,7 @@ function findHeader(
 /** Before parsing, because the parser holds a whole row and cannot stop inside one. */
 function checkCellCount(text: string, delimiter: string, file: string): void {
   let count = 0;
-  for (const separator of [delimiter, text.includes('\n') ? '\n' : '\r']) {
+  for (const separator of [delimiter, '\n', '\r']) {
     for (let at = text.indexOf(separator); at >= 0; at = text.indexOf(separator, at + 1)) {
       if (++count > LIMITS.values) throw new InputError(overLimit(file, LIMITS.values, 'values', 'Split the file.'));
     }

@@ -6,6 +6,8 @@ export const LIMITS = {
   values: 10_000_000,
   /** JSON lists and objects in one file. */
   containers: 1_500_000,
+  /** Escapes in one JSON text, or spaces in a row. */
+  jsonRun: 1_000_000,
   rows: 250_000,
   columns: 1_000,
   /** A question with its choices. */

@@ -1,5 +1,6 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import { InputError } from '../../core/input-error';
+import { checkJsonRuns } from './check-json-runs';
 import { quote } from './faults';
 import { LIMITS, overLimit } from './limits';
 import type { Value } from './value';
@@ -17,6 +18,7 @@ export interface JsonRoot {
  * choices, keeps only the last of two equal keys, and cannot stop at a limit. Comments and trailing commas are allowed.
  */
 export function parseJson(text: string, file: string): JsonRoot[] {
+  checkJsonRuns(text, file);
   const roots: JsonRoot[] = [];
   const open: (Value[] | Map<string, Value>)[] = [];
   let [values, containers, skipped, linesBefore, key, rest] = [0, 0, 0, 0, '', text];
@@ -30,7 +32,7 @@ export function parseJson(text: string, file: string): JsonRoot[] {
     const parent = open.at(-1);
     if (Array.isArray(parent)) parent.push(value);
     else if (!parent) check(roots.push({ value, line: linesBefore + line + 1 }), LIMITS.rows, 'rows', line);
-    else if (!parent.has(key)) parent.set(key, value);
+    else if (!parent.has(key)) check(parent.set(key, value).size, LIMITS.rows, 'keys in one object', line);
     else throw new InputError(`${at(line)}: the key ${quote(key)} occurs twice in one object. Keep one.`);
   };
   const begin = (container: Value[] | Map<string, Value>, line: number): void => {
@@ -64,7 +66,9 @@ export function parseJson(text: string, file: string): JsonRoot[] {
         },
         onLiteralValue: (value, offset, length, line) => {
           if (skipped > 0) return;
-          add(value === null || typeof value === 'string' ? value : source.slice(offset, offset + length), line);
+          const written = source.slice(offset, offset + length);
+          // The scanner's own text keeps a piece for each escape, which takes ten times the memory for Chinese.
+          add(value === null || typeof value === 'string' ? JSON.parse(written) : written, line);
         },
         onError: (code, offset, length, line, column) => {
           const problem = printParseErrorCode(code);

@@ -28,6 +28,10 @@ test('files past a limit are refused under a memory cap', () => {
     [fileWith('q.json', `{"situations": ${'['.repeat(1_000_000)}`), /32 levels of nesting/],
     [fileWith('q.json', `[${'{},'.repeat(8_000_000)}]`), /1,500,000 lists and objects/],
     [fileWith('q.json', `[${'0,'.repeat(20_000_000)}]`), /10,000,000 values/],
+    [fileWith('q.json', `["${'\\n'.repeat(1_000_001)}"]`), /escapes in one text/],
+    [fileWith('q.json', ' '.repeat(30_000_000)), /spaces in a row/],
+    [fileWith('q.json', { ...Array(250_001).fill(0) }), /250,000 keys/],
+    [fileWith('q.csv', `video,question\n${'\r'.repeat(30_000_000)}`), /10,000,000 values/],
     [fileWith('q.jsonl', '{}\n'.repeat(5_000_000)), /250,000 rows/],
     [fileWith('q.csv', `video,question\n${'v,q\n'.repeat(2_000_000)}`), /250,000 rows/],
     [fileWith('q.csv', `video,question\n${','.repeat(30_000_000)}`), /10,000,000 values/],
@@ -42,7 +46,8 @@ test('files past a limit are refused under a memory cap', () => {
 });
 
 test("captions for all of EgoSchema's videos load under the same cap", () => {
-  const captions = Array.from({ length: 180 }, (_, second) => `#C C rinses cup number ${second}`);
-  const file = Object.fromEntries(Array.from({ length: 5031 }, (_, index) => [`v${index}`, captions]));
+  // Python writes Chinese as escapes.
+  const captions = Array.from({ length: 180 }, (_, second) => `"${'\\u676f'.repeat(18)} ${second}"`).join();
+  const file = `{${Array.from({ length: 5031 }, (_, index) => `"v${index}": [${captions}]`)}}`;
   expect(outcomesIn512Megabytes([fileWith('captions.json', file)])).toEqual(['5031']);
 });
