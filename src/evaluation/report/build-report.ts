@@ -10,7 +10,7 @@ import { pageHtml } from './page-html';
 import { listQuestions, type QuestionListOptions } from './question-list';
 import { SideFolder } from './side-folder';
 import { sweepPlots } from './sweep-plots';
-import { type System, systemsOf } from './systems';
+import { partialNotices, type System, systemsOf } from './systems';
 import { groupTable } from './tables/group-table';
 import { otherPublishedGroups, resultGroups } from './tables/result-groups';
 import { groundingTables, systemTables } from './tables/system-tables';
@@ -39,7 +39,7 @@ export async function buildReport(
   const folder = new SideFolder(file);
   const { questions, evidenceFiles, notices } = await listQuestions(read, folder, options);
   const { systems, warnings } = systemsOf(results, evidenceSpans);
-  const partial = systems.flatMap((system) => (system.partial ? `${system.name} is partial: ${system.partial}.` : []));
+  const partial = partialNotices(systems);
   const isOverview = onlyQuestion === undefined;
 
   const html = await pageHtml({

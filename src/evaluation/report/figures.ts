@@ -12,7 +12,12 @@ const ONE_DECIMAL = { minimumFractionDigits: 1, maximumFractionDigits: 1 };
 
 export const whole = writer({ maximumFractionDigits: 0 });
 export const decimal = writer(ONE_DECIMAL);
-export const significant = writer({ maximumSignificantDigits: 3 });
+/** One decimal, or three digits of a small number. */
+export const significant = writer({
+  maximumFractionDigits: 1,
+  maximumSignificantDigits: 3,
+  roundingPriority: 'morePrecision',
+});
 /** A fraction in points, without the sign. */
 export const percent = writer(ONE_DECIMAL, 100);
 

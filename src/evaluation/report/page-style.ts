@@ -16,7 +16,7 @@ export const PAGE_STYLE = `
   --tint: color-mix(in srgb, var(--accent) 7%, var(--card));
 }
 * { box-sizing: border-box; }
-html { scrollbar-gutter: stable; }
+html { overflow-y: scroll; }
 body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
 a { color: inherit; text-decoration: none; }
 ol, ul { list-style: none; margin: 0; padding: 0; }
@@ -45,7 +45,8 @@ nav a[aria-current=true] { border-color: var(--accent); }
 table { width: 100%; border-collapse: collapse; font-size: 14px; }
 th, td { padding: 6px 10px; text-align: left; border-bottom: 1px solid var(--line); }
 thead th { color: var(--muted); font-size: 12px; }
-td.words { min-width: 9em; }
+td.words { min-width: 9em; overflow-wrap: break-word; }
+.absent { color: var(--muted); opacity: 0.5; }
 td.words + td.words { color: var(--muted); }
 .figure { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
 .section th { padding-top: 16px; font-size: 13px; }
@@ -72,10 +73,11 @@ summary { padding: 9px 0; cursor: pointer; }
 .swatch.background { color: var(--violet); }
 .swatch.annotated { border-top: 6px solid var(--good); }
 .beside { display: grid; grid-template-columns: minmax(0, 1fr) 380px; gap: 16px 28px; }
+.beside > div { position: sticky; top: 12px; align-self: start; }
 .pairs { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(440px, 100%), 1fr)); column-gap: 16px; }
 .pairs h2 { margin: 0; }
-.keys { max-height: 490px; overflow-y: auto; font-size: 13px; line-height: 1.3; }
-.keys li { display: flex; align-items: center; gap: 10px; padding: 4px 6px 4px 3px; }
+.keys { font-size: 13px; line-height: 1.3; }
+.keys li { display: flex; align-items: center; gap: 10px; padding: 3px; }
 .keys small { font-size: 11px; }
 .number { flex: none; width: 20px; line-height: 20px; border-radius: 50%; text-align: center; font-size: 11px; font-weight: 700; background: var(--accent); color: var(--card); }
 .number.published { background: var(--muted); }
@@ -104,8 +106,9 @@ select { flex: 1 1 130px; width: 130px; }
 .card > .note:first-child { margin-top: 0; }
 .choices li { display: flex; gap: 12px; padding: 6px 12px; margin-top: 3px; border-radius: 7px; background: color-mix(in srgb, var(--state, var(--card)) 11%, var(--card)); }
 .choices b, .choices em { color: var(--state, var(--muted)); }
+.choices b { flex: none; width: 0.9em; }
 .choices em { font-style: normal; font-size: 13px; font-weight: 600; align-self: center; text-align: right; max-width: 25%; }
-.systems { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(340px, 100%), 1fr)); gap: 8px; margin-top: 16px; }
+.systems { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(300px, 100%), 1fr)); gap: 8px; margin-top: 16px; }
 .system { display: flex; align-items: center; gap: 10px; padding: 7px 10px; border: 1px solid var(--line); border-radius: 8px; font-size: 13px; line-height: 1.3; }
 .system:hover, .system[aria-current=true] { border-color: var(--accent); }
 .system[aria-current=true] { box-shadow: 0 0 0 1px var(--accent); }
@@ -119,7 +122,7 @@ select { flex: 1 1 130px; width: 130px; }
 
 @media (max-width: 900px) {
   .beside { grid-template-columns: minmax(0, 1fr); }
-  .keys { max-height: none; }
+  .beside > div { position: static; }
 }
 @media (max-width: 560px) {
   header > div, main { padding-inline: 12px; }
@@ -127,6 +130,8 @@ select { flex: 1 1 130px; width: 130px; }
   nav { gap: 20px; }
   .card { padding: 14px 12px; }
   .asked { font-size: 17px; }
+  .chip { width: 50px; }
+  .choices li { padding-inline: 8px; font-size: 14px; }
   table { font-size: 12px; }
   th, td { padding-inline: 6px; }
   .question .name { flex-basis: 75%; }

@@ -19,7 +19,7 @@ export interface System {
   split: string | null;
   /** Systems with the same key share a table. */
   dataKey: string;
-  /** Why its figures are not of the whole split, where they are not. */
+  /** Where its figures are not of the whole split, a sentence that says why. */
   partial?: string;
   /** Per ended question, with an empty cache. */
   tokens?: number;
@@ -49,9 +49,10 @@ export function systemsOf(
   evidenceSpans?: EvidenceSpans,
 ): { systems: System[]; warnings: string[] } {
   const summarised = runs.map((results) => ({ results, ...summariseRun(results, evidenceSpans) }));
-  const systems = summarised.flatMap(({ results: { manifest, control, variants }, usage, ...run }) =>
-    variants.map((variant): System => {
-      const summary = run.variants[variant.index] as VariantSummary;
+  const systems = summarised.flatMap(({ results, usage, variants: summaries }) =>
+    results.variants.map((variant): System => {
+      const { manifest, control } = results;
+      const summary = summaries[variant.index] as VariantSummary;
       const { benchmark, file, size, questionsHash } = manifest.data;
       const split = scoredSplit(manifest, variant, control.count);
       return {
@@ -61,7 +62,7 @@ export function systemsOf(
         data: dataTitle(benchmark, split, file),
         split,
         dataKey: `${benchmark}/${split ?? questionsHash}`,
-        partial: partialReason(summary, control.count, size),
+        partial: summary.partial || control.count < size ? partialNotice(results) : undefined,
         ...costPerQuestion(summary),
         summary,
         served: usage.served,
@@ -78,12 +79,19 @@ function scoredSplit({ data }: Manifest, { variant, rows }: VariantResults, coun
   return (count === data.size ? SPLITS[data.benchmark][labelled] : undefined) ?? data.split;
 }
 
-function partialReason({ pending, questions }: VariantSummary, count: number, size: number): string | undefined {
+function partialNotice({ manifest: { name, data }, control: { count }, variants }: RunResults): string {
+  const rows = variants.flatMap((variant) => variant.rows);
+  const pending = rows.filter(({ outcome }) => !outcome).length;
   const reasons = [
-    ...(pending > 0 ? [`${whole(pending)} of ${whole(questions)} questions are pending`] : []),
-    ...(count < size ? [`the run has only the first ${whole(count)} of ${whole(size)} questions`] : []),
+    ...(count < data.size ? [`it has only the first ${whole(count)} of ${whole(data.size)} questions`] : []),
+    ...(pending > 0 ? [`it waits for ${whole(pending)} of its ${whole(rows.length)} answers`] : []),
   ];
-  return reasons.join(', and ') || undefined;
+  return `Run ${name} is partial: ${reasons.join(', and ')}.`;
+}
+
+/** Each partial run's notice, once. */
+export function partialNotices(systems: readonly System[]): string[] {
+  return [...new Set(systems.flatMap(({ partial }) => partial ?? []))];
 }
 
 function modelsOf({ models }: Manifest, { variant }: VariantResults, { stages }: VariantSummary): string {

@@ -3,10 +3,10 @@ import type { CostPlot, CostPoint } from '../cost-plots';
 import { percent, significant } from '../figures';
 import type { Overview } from '../page-data';
 import { ACCURACY_AXIS, chart, legend, NARROW } from './chart';
-import { type Child, card, element, note } from './element';
+import { type Child, card, element, note, wrappable } from './element';
 
 /** Costs that differ by more than this factor get a logarithmic axis. */
-const WIDE_RANGE = 12;
+const WIDE_RANGE = 8;
 
 export function costView({ costPlots }: Overview): Child {
   if (costPlots.length === 0) return card('Accuracy against cost', note('No question with a label has ended yet.'));
@@ -19,7 +19,7 @@ function costCard({ title, measure, points }: CostPlot): HTMLElement {
       point.onFrontier ? 'li.frontier' : 'li',
       {},
       element(point.published ? 'span.number.published' : 'span.number', {}, String(index + 1)),
-      element('span.name', {}, point.name, element('small', {}, point.model)),
+      element('span.name', {}, wrappable(point.name), element('small', {}, `model: ${point.model}`)),
       element('span.figure', {}, `${percent(point.accuracy)}%`, element('small', {}, significant(point.cost))),
     ),
   );

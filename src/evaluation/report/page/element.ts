@@ -25,6 +25,11 @@ export function note(text: string): HTMLElement {
   return element('p.note', {}, text);
 }
 
+/** A name such as `run/method,window=5` may wrap after its separators. */
+export function wrappable(name = ''): Child {
+  return name.split(/(?<=[,/])(?=\S)/).map((part, index) => [index > 0 && element('wbr'), part]);
+}
+
 function nodesOf(child: Child): (Node | string)[] {
   if (Array.isArray(child)) return child.flatMap(nodesOf);
   return child ? [child as Node | string] : [];

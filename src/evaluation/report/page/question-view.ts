@@ -3,7 +3,7 @@ import { letterOf } from '../../../core/question';
 import type { ListedAnswer, ListedQuestion, PageData } from '../page-data';
 import { addressWith, currentAddress } from './address';
 import { answerChip } from './answer-chip';
-import { type Child, element, fill, note } from './element';
+import { type Child, element, fill, note, wrappable } from './element';
 import { evidenceCards } from './evidence-cards';
 import { loadEvidence } from './load-evidence';
 import { filterOf, filterQuestions } from './question-filter';
@@ -20,7 +20,12 @@ export function questionView(question: ListedQuestion, data: PageData): Child {
       'a.system',
       { href: addressWith({ answer: each.system }), ariaCurrent: String(each === answer) },
       answerChip(each, data),
-      element('span.name', {}, data.systems[each.system]?.name, element('small', {}, data.systems[each.system]?.model)),
+      element(
+        'span.name',
+        {},
+        wrappable(data.systems[each.system]?.name),
+        element('small', {}, data.systems[each.system]?.model),
+      ),
     ),
   );
   return [

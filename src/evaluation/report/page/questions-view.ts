@@ -31,7 +31,7 @@ export function questionsView(data: PageData): Child {
     element('input', {
       type: 'search',
       ariaLabel: 'search',
-      placeholder: 'Search questions, choices, ids and videos',
+      placeholder: 'Search questions, choices and ids',
       value: filter.search,
       oninput: ({ target }) => change('search', (target as HTMLInputElement).value),
     }),

@@ -1,6 +1,7 @@
+import { NO_FIGURE } from '../figures';
 import type { Overview, PageData } from '../page-data';
 import type { Table } from '../tables/table';
-import { type Child, card, element, note } from './element';
+import { type Child, card, element, note, wrappable } from './element';
 
 export function resultsView({ results, details, otherPublished }: Overview, { systems }: PageData): Child {
   return [
@@ -26,7 +27,7 @@ export function resultsView({ results, details, otherPublished }: Overview, { sy
 }
 
 function fold(title: string, content: Child): HTMLElement {
-  return element('details', {}, element('summary', {}, title), content);
+  return element('details', {}, element('summary', {}, wrappable(title)), content);
 }
 
 function tableElement({ headings, wordColumns, sections, notes }: Table): Child {
@@ -34,7 +35,11 @@ function tableElement({ headings, wordColumns, sections, notes }: Table): Child 
     element(
       'tr',
       {},
-      cells.map((cell, column) => element(`${tag}.${column < wordColumns ? 'words' : 'figure'}`, {}, cell)),
+      cells.map((cell, column) =>
+        column < wordColumns
+          ? element(`${tag}.words`, {}, wrappable(cell))
+          : element(cell === NO_FIGURE ? 'td.figure.absent' : `${tag}.figure`, {}, cell),
+      ),
     );
   const heading = (title: string): HTMLElement =>
     element('tr.section', {}, element('th', { colSpan: headings.length }, element('span', {}, title)));

@@ -37,8 +37,8 @@ export function timelineCard(evidence: AnswerEvidence): Child {
     title,
     chart(title, (width) => ({
       height: relevance ? 290 : 90,
-      ...(!relevance && { marginTop: 4, marginLeft: 12 }),
-      x: { label: 'Seconds', labelAnchor: 'center', ticks: width / 80 },
+      ...(!relevance && { marginTop: 4, marginLeft: 20 }),
+      x: { label: 'Time', labelAnchor: 'center', ticks: width / 90, tickFormat: timeOf },
       y: relevance ? { label: 'Score', grid: true, nice: true, insetTop: 12 } : { axis: null, domain: [-1, 1] },
       marks: [
         ...marks,

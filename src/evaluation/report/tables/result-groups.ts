@@ -1,6 +1,6 @@
 import { groupBy } from '../../scoring/group-by';
 import type { Interval } from '../../scoring/intervals';
-import { dataTitle, type System } from '../systems';
+import { dataTitle, partialNotices, type System } from '../systems';
 import { PUBLISHED, type PublishedTable } from './published';
 
 /** A system of ours or a published one. Accuracies are fractions. */
@@ -34,7 +34,7 @@ export function resultGroups(systems: readonly System[]): ResultGroup[] {
     return {
       ...published,
       sections: [{ title: 'Measured with vidqa', entries: own.map(ownEntry) }, ...published.sections],
-      notes: [...own.flatMap(notesOn), ...published.notes],
+      notes: [...partialNotices(own), ...own.flatMap(remarksOf), ...published.notes],
     };
   });
 }
@@ -88,10 +88,7 @@ function ownEntry(system: System): Entry {
   };
 }
 
-function notesOn({ name, partial, summary }: System): string[] {
+function remarksOf({ name, summary }: System): string[] {
   const remarks = Object.entries(summary.notes).map(([remark, count]) => `${remark}: ${count}`);
-  return [
-    ...(partial ? [`${name} is partial: ${partial}.`] : []),
-    ...(remarks.length > 0 ? [`${name}: ${remarks.join('; ')}.`] : []),
-  ];
+  return remarks.length > 0 ? [`${name}: ${remarks.join('; ')}.`] : [];
 }
