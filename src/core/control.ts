@@ -1,4 +1,4 @@
-import type { Prices } from './model';
+import type { Limits, Prices } from './model';
 import type { Role } from './tools';
 
 /** How a run is being carried out. Commands change it; it is no part of the run's identity. */
@@ -12,13 +12,15 @@ export interface Control {
   budget?: number;
   /** By model key. */
   prices: Record<string, Prices>;
+  limits: Record<string, Limits>;
+  /** The limits that the command gave, for `resume` to give again. */
+  flags: Limits;
   /** Roles whose calls go through the provider's Batch API. */
   batch: Role[];
   offline: boolean;
-  /** How many questions are in flight at once. */
-  window: number;
   /** The task queues that the run needs workers on. */
   queues: { workflow: string; media?: string; models: Record<string, string> };
+  workflowId?: string;
   /** The run's page in the Temporal UI. */
   link?: string;
 }
@@ -28,6 +30,8 @@ export interface Pause {
   /** When the run goes on by itself, in ms since 1970. */
   until?: number;
   cancelled?: boolean;
+  /** The epoch in which it arose. News of it that arrives after a resume is dropped. */
+  epoch?: number;
 }
 
 /** Stops a step because its run is paused. It fails no question. */

@@ -13,6 +13,8 @@ export interface ModelIdentity {
   /** Replies are constrained by a GBNF grammar. */
   grammar?: boolean;
   rawLogits?: boolean;
+  /** How many of the first token's likeliest values to ask for. */
+  topLogprobs?: number;
   /** `image_url.detail`. */
   imageDetail?: 'low' | 'high' | 'auto';
 }

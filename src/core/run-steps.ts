@@ -6,6 +6,7 @@ import type { Sample, SampleRef } from './sample';
 export const RUN_ATTRIBUTE = 'VidqaRun';
 export const STATE_ATTRIBUTE = 'VidqaState';
 export const VARIANT_ATTRIBUTE = 'VidqaVariant';
+export const SEARCH_ATTRIBUTES: readonly string[] = [RUN_ATTRIBUTE, STATE_ATTRIBUTE, VARIANT_ATTRIBUTE];
 
 /** Makes a run workflow look at the store again. */
 export const WAKE_SIGNAL = 'wake';
@@ -30,6 +31,8 @@ export interface EndedSample {
 export type Tallies = Record<number, [answered: number, failed: number, labelled: number, correct: number]>;
 
 export interface Standing {
+  /** Absent where the run's records cannot be read. */
+  epoch?: number;
   tallies: Tallies;
   total: number;
   calls: number;
@@ -42,7 +45,10 @@ export interface Standing {
 /** The light steps that workflows take on their own worker: they only read and write the store. */
 export interface RunSteps {
   /** The next samples that have no outcome. `cursor` is null at the end of the run. */
-  nextSamples(run: string, cursor: number): Promise<{ samples: PendingSample[]; cursor: number | null; tallies: Tallies }>;
+  nextSamples(
+    run: string,
+    cursor: number,
+  ): Promise<{ samples: PendingSample[]; cursor: number | null; tallies: Tallies }>;
   /** Stores outcomes, and tells how the run stands. */
   recordOutcomes(run: string, ended: EndedSample[], pause?: Pause): Promise<Standing>;
   loadSample(ref: SampleRef): Promise<{ sample: Sample; queues: Control['queues'] }>;

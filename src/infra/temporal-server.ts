@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { InputError } from '../core/input-error';
+import { SEARCH_ATTRIBUTES } from '../core/run-steps';
 import { type RunningService, runningService, startService } from './background-service';
 import { minimalEnvironment } from './minimal-environment';
 import type { Notify } from './notify';
@@ -18,7 +19,6 @@ export interface TemporalServer {
 type Port = 'grpc' | 'ui';
 
 const NAME = 'temporal';
-const SEARCH_ATTRIBUTES = ['VidqaRun', 'VidqaState', 'VidqaVariant'];
 /** Measured in docs/architecture.md. One partition is enough for one machine, and saves forwarding between them. */
 const TUNING = {
   '--sqlite-pragma': ['journal_mode=WAL', 'synchronous=NORMAL'],

@@ -14,12 +14,14 @@ const MEMO_INTERVAL_MS = 30_000;
 export class RunDisplay {
   figures: RunFigures = { progress: '', accuracy: '', spend: '' };
   private state = '';
+  private reasons = '';
   private memoAt = 0;
 
   constructor(private readonly searchable: boolean) {}
 
   show(state: 'running' | 'paused' | 'completed', tallies: Tallies, standing: Standing): void {
-    const sum = (column: number): number => Object.values(tallies).reduce((total, row) => total + (row[column] ?? 0), 0);
+    const sum = (column: number): number =>
+      Object.values(tallies).reduce((total, row) => total + (row[column] ?? 0), 0);
     const [answered, failed, labelled, correct] = [sum(0), sum(1), sum(2), sum(3)];
     const { total, calls, dollars, pause, waiting } = standing;
     this.figures = {
@@ -37,10 +39,15 @@ export class RunDisplay {
       ].join('\n\n'),
     );
 
-    if (state === this.state && Date.now() - this.memoAt < MEMO_INTERVAL_MS) return;
-    upsertMemo({ ...this.figures, waiting: reasons.join(' ') || null });
+    if (state === this.state && reasons.join() === this.reasons && Date.now() - this.memoAt < MEMO_INTERVAL_MS) return;
+    upsertMemo({
+      ...this.figures,
+      paused: pause && reasons[0] ? pause.reason : null,
+      waiting: (!pause && reasons.join(' ')) || null,
+    });
     if (this.searchable && state !== this.state) upsertSearchAttributes({ [STATE_ATTRIBUTE]: [state] });
     this.state = state;
+    this.reasons = reasons.join();
     this.memoAt = Date.now();
   }
 }

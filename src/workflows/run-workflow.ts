@@ -1,6 +1,14 @@
 import { condition, continueAsNew, defineSignal, setHandler, workflowInfo } from '@temporalio/workflow';
 import type { Pause } from '../core/control';
-import { type EndedSample, type PendingSample, type RunInput, type Standing, type Tallies, WAKE_SIGNAL } from '../core/run-steps';
+import {
+  type EndedSample,
+  type PendingSample,
+  type RunInput,
+  type Standing,
+  type Tallies,
+  WAKE_SIGNAL,
+} from '../core/run-steps';
+import { pauseOf } from './pause-of';
 import { RunDisplay, type RunFigures } from './run-display';
 import { runSample } from './run-sample';
 import { runSteps } from './run-steps';
@@ -34,6 +42,7 @@ export async function run({ run: name, searchable }: RunInput): Promise<RunFigur
 
   const isFull = (): boolean => workflowInfo().historyLength > EVENTS_BEFORE_CONTINUING;
   const hasRoom = (): boolean => !standing.pause && !news && !isFull() && running < standing.window;
+  const isLastWindow = (): boolean => queue.length === 0 && cursor === null;
   const needsSamples = (): boolean => hasRoom() && queue.length === 0 && cursor !== null;
 
   async function start(sample: PendingSample): Promise<void> {
@@ -47,8 +56,9 @@ export async function run({ run: name, searchable }: RunInput): Promise<RunFigur
         recordAt = Math.min(recordAt, Date.now() + RECORD_INTERVAL_MS);
       }
       failuresInARow = failure ? failuresInARow + 1 : 0;
-      if (failure && failuresInARow >= FAILURES_BEFORE_PAUSE && (queue.length > 0 || cursor !== null)) {
-        news = { reason: `${failuresInARow} questions in a row failed. The last: ${failure.cause}: ${failure.message}` };
+      if (failure && failuresInARow >= FAILURES_BEFORE_PAUSE && !standing.pause && !isLastWindow()) {
+        const reason = `${failuresInARow} questions in a row failed. The last: ${failure.cause}: ${failure.message}`;
+        news = { reason, epoch: standing.epoch };
         failuresInARow = 0;
       }
     } else {
@@ -77,10 +87,16 @@ export async function run({ run: name, searchable }: RunInput): Promise<RunFigur
   }
 
   async function fetchSamples(from: number): Promise<void> {
-    const next = await runSteps.nextSamples(name, from);
-    queue.push(...next.samples);
-    cursor = next.cursor;
-    Object.assign(tallies, next.tallies);
+    try {
+      const next = await runSteps.nextSamples(name, from);
+      queue.push(...next.samples);
+      cursor = next.cursor;
+      Object.assign(tallies, next.tallies);
+    } catch (error) {
+      news = pauseOf(error);
+      cursor = from;
+      if (!news) throw error;
+    }
   }
 
   for (;;) {
@@ -92,10 +108,10 @@ export async function run({ run: name, searchable }: RunInput): Promise<RunFigur
     } else if (running === 0 && isFull()) {
       // Continuing as new ends children, so it waits until there are none. The store tells what is left.
       return continueAsNew<typeof run>({ run: name, searchable });
-    } else if (running === 0 && queue.length === 0 && cursor === null) {
+    } else if (running === 0 && isLastWindow()) {
       // The store has the last word: it may have lost outcomes, or a command may have added questions.
       await fetchSamples(0);
-      if (queue.length > 0 || woken) continue;
+      if (cursor !== null || woken) continue;
       display.show('completed', tallies, await runSteps.recordOutcomes(name, []));
       if (!woken) return display.figures;
     } else {

@@ -9,6 +9,7 @@ import { letterOf } from '../core/question';
 import { STATE_ATTRIBUTE } from '../core/run-steps';
 import type { SampleRef } from '../core/sample';
 import { asText } from './as-text';
+import { neverHanging } from './never-hanging';
 import { pauseOf } from './pause-of';
 import { runSteps } from './run-steps';
 import { scopedStages, temporalSteps } from './temporal-steps';
@@ -22,15 +23,19 @@ export function createSampleWorkflow(methodOf: (variant: Variant) => Method): Sa
   async function answer(ref: SampleRef): Promise<SampleEnd> {
     const { sample, queues } = await runSteps.loadSample(ref);
     let interruption: unknown;
-    const steps = temporalSteps(queues, (error) => {
+    const { steps, isIdle } = temporalSteps(queues, (error) => {
       interruption ??= error;
     });
-    const { outcome, detail } = await answerSample(methodOf(sample.variant), sample, steps, scopedStages());
+    const method = neverHanging(methodOf(sample.variant), isIdle);
+    const { outcome, detail } = await answerSample(method, sample, steps, scopedStages());
     if (interruption) throw interruption;
     await runSteps.saveDetail(ref, detail);
 
     const { prediction, failure } = outcome;
-    const answer = prediction === null ? `none (${failure?.cause})` : `${letterOf(prediction)}: ${sample.question.choices[prediction]}`;
+    const answer =
+      prediction === null
+        ? `none (${failure?.cause})`
+        : `${letterOf(prediction)}: ${sample.question.choices[prediction]}`;
     setCurrentDetails(`Answer: ${asText(answer, 1000)}`);
     return { answer, outcome };
   }
@@ -38,7 +43,9 @@ export function createSampleWorkflow(methodOf: (variant: Variant) => Method): Sa
   return async function question(ref) {
     const end = await answer(ref).catch((error: unknown): SampleEnd => {
       if (isCancellation(error)) throw error;
-      return { interrupted: pauseOf(error) ?? { reason: `A step failed: ${messageOf((error as Error).cause ?? error)}` } };
+      return {
+        interrupted: pauseOf(error) ?? { reason: `A step failed: ${messageOf((error as Error).cause ?? error)}` },
+      };
     });
     if (workflowInfo().searchAttributes[STATE_ATTRIBUTE]) {
       upsertSearchAttributes({ [STATE_ATTRIBUTE]: ['outcome' in end ? end.outcome.state : 'interrupted'] });

@@ -18,9 +18,15 @@ const STEP_OPTIONS: ActivityOptions = {
  * Steps as activities, each on the queue of the model or program that it needs. `interrupt` hears of what is no fault
  * of the question, such as a pause, since a method could catch the error and answer without that step.
  */
-export function temporalSteps(queues: Control['queues'], interrupt: (error: unknown) => void): Steps {
+export function temporalSteps(
+  queues: Control['queues'],
+  interrupt: (error: unknown) => void,
+): { steps: Steps; isIdle(): boolean } {
+  let pending = 0;
+
   async function take<T>(name: keyof Steps, step: Origin, taskQueue: string | undefined, summary: string): Promise<T> {
     setCurrentDetails(`Stage: ${asText(step.stage)}`);
+    pending++;
     try {
       return await scheduleActivity<T>(name, [step], { ...STEP_OPTIONS, taskQueue, summary: asText(summary) });
     } catch (error) {
@@ -28,11 +34,13 @@ export function temporalSteps(queues: Control['queues'], interrupt: (error: unkn
       if (failure) throw new QuestionFailure(failure.cause, failure.message);
       interrupt(error);
       throw error;
+    } finally {
+      pending--;
     }
   }
 
   const { media, models } = queues;
-  return {
+  const steps: Steps = {
     probe: (step) => take('probe', step, media, step.stage),
     extract: (step) => take('extract', step, media, `${step.stage} frames`),
     call: (step) => take('call', step, models[step.model], step.stage),
@@ -40,6 +48,7 @@ export function temporalSteps(queues: Control['queues'], interrupt: (error: unkn
     cluster: (step) => take('cluster', step, models[step.model], step.stage),
     nearest: (step) => take('nearest', step, models[step.model], step.stage),
   };
+  return { steps, isIdle: () => pending === 0 };
 }
 
 /** A cancellation scope follows its code across awaits, so it can carry the stage's name. */

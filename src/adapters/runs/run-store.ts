@@ -1,5 +1,6 @@
 import type { CaptionTrack } from '../../core/caption-track';
 import type { Control, Pause } from '../../core/control';
+import { InputError } from '../../core/input-error';
 import type { IndexedQuestion, Manifest } from '../../core/manifest';
 import type { Detail, Outcome, Spending } from '../../core/outcome';
 import type { LabelledQuestion } from '../../core/question';
@@ -26,6 +27,8 @@ export interface Meter {
   dollars: number;
   /** How far `dollars` may go before this worker asks again. */
   claim: number;
+  /** It has steps of the run, and so wants a part of what is left of the budget. */
+  busy: boolean;
 }
 
 type SamplePlace = Pick<SampleRef, 'question' | 'variant'>;
@@ -36,6 +39,14 @@ export const outcomeKey = ({ question, variant }: SamplePlace): string => `${que
 interface Slot<T> {
   get(): Promise<T | undefined>;
   put(value: T, options?: { sync: boolean }): Promise<void>;
+}
+
+/** A name goes into paths, workflow ids and commands as it is. */
+export function checkRunName(name: string): void {
+  if (/^\w[\w.+=-]{0,119}$/.test(name)) return;
+  throw new InputError(
+    `${JSON.stringify(name)} cannot name a run. Start with a letter or digit, and use up to 120 of those and _ . + = -`,
+  );
 }
 
 /** Where one run's records are in a store. */
@@ -50,6 +61,7 @@ export class RunStore {
     readonly store: Store,
     readonly name: string,
   ) {
+    checkRunName(name);
     this.prefix = `runs/${name}`;
     this.manifest = this.slot('manifest');
     this.control = this.slot('control');

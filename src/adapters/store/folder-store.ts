@@ -4,13 +4,19 @@ import { dirname, join } from 'node:path';
 import type { Store } from './store';
 
 export function folderStore(root: string): Store {
+  function pathOf(key: string): string {
+    // Parts of a key come from workflow input.
+    if (/(^|[\\/])\.\.([\\/]|$)/.test(key)) throw new Error(`The key ${key} leads out of the store.`);
+    return join(root, key);
+  }
+
   return {
     location: root,
 
-    get: (key) => unlessAbsent(readFile(join(root, key))),
+    get: (key) => unlessAbsent(readFile(pathOf(key))),
 
     async put(key, bytes, { sync } = { sync: true }) {
-      const path = join(root, key);
+      const path = pathOf(key);
       const folder = dirname(path);
       const draft = join(folder, `.${randomUUID()}`);
       await mkdir(folder, { recursive: true, mode: 0o700 });
@@ -26,11 +32,11 @@ export function folderStore(root: string): Store {
     },
 
     async list(prefix) {
-      const names = await unlessAbsent(readdir(join(root, prefix)));
+      const names = await unlessAbsent(readdir(pathOf(prefix)));
       return names?.filter((name) => !name.startsWith('.')) ?? [];
     },
 
-    delete: (key) => unlessAbsent(unlink(join(root, key))),
+    delete: (key) => unlessAbsent(unlink(pathOf(key))),
 
     close() {},
   };

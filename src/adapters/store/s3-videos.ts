@@ -21,12 +21,12 @@ export async function listS3Videos(url: string): Promise<VideoSource[]> {
   }
 }
 
-export async function downloadS3Video(url: string, path: string, signal: AbortSignal): Promise<void> {
+export async function downloadS3Video(url: string, path: string): Promise<void> {
   const client = createS3Client();
   const { bucket, key } = parseS3Url(url);
   try {
-    const { Body } = await client.send(new GetObjectCommand({ Bucket: bucket, Key: key }), { abortSignal: signal });
-    await pipeline(Body as Readable, createWriteStream(path), { signal });
+    const { Body } = await client.send(new GetObjectCommand({ Bucket: bucket, Key: key }));
+    await pipeline(Body as Readable, createWriteStream(path));
   } finally {
     client.destroy();
   }

@@ -39,7 +39,8 @@ export function createTools({ sample, span, steps, stages, footage, trace }: Wor
 
   function modelStep(role: Role, aboutQuestion: boolean): Origin & { role: Role; model: string; scope: string } {
     const model = variant.roles.includes(role) ? sample.models[role] : undefined;
-    if (!model) throw new QuestionFailure('method error', `The method calls the ${role}, but its needs() leaves it out.`);
+    if (!model)
+      throw new QuestionFailure('method error', `The method calls the ${role}, but its needs() leaves it out.`);
     const scope = aboutQuestion ? `${question.video}\n${question.question}` : question.video;
     return { ...originOf(sample, stages.current() ?? role), role, model, scope };
   }
@@ -57,7 +58,15 @@ export function createTools({ sample, span, steps, stages, footage, trace }: Wor
         throw new QuestionFailure('method error', `A prompt has the placeholder {${name}}, and no text for it.`);
       }
     }
-    const common = { ...base, ...reading, footage: located.footage, template, values, maxTokens, round: sample.ref.round };
+    const common = {
+      ...base,
+      ...reading,
+      footage: located.footage,
+      template,
+      values,
+      maxTokens,
+      round: sample.ref.round,
+    };
 
     await footage.supply(origin, located.items, false);
     return inParts(located.items, common, async (items) => {
@@ -131,7 +140,9 @@ export function createTools({ sample, span, steps, stages, footage, trace }: Wor
 function captionerInput(clip: Span, { input = 'frame', frames = 4 }: CaptionSettings): PromptItem {
   if (input === 'clip') return { clip };
   if (input === 'frame') return { frames: [middleOf(clip)] };
-  return { frames: Array.from({ length: frames }, (_, at) => clip.start + ((at + 0.5) / frames) * (clip.end - clip.start)) };
+  return {
+    frames: Array.from({ length: frames }, (_, at) => clip.start + ((at + 0.5) / frames) * (clip.end - clip.start)),
+  };
 }
 
 /** Takes a step, and makes its inputs again where the store has lost them. */

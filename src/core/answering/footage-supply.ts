@@ -57,7 +57,15 @@ export class FootageSupply {
 
     const video = await this.probe(origin);
     const { frameSize } = this.sample;
-    const black = await this.steps.extract({ ...origin, source: this.source(), video, frameSize, frames, clips, verify });
+    const black = await this.steps.extract({
+      ...origin,
+      source: this.source(),
+      video,
+      frameSize,
+      frames,
+      clips,
+      verify,
+    });
     for (const time of black) this.blackFrames.add(time);
     for (const piece of [...frames, ...clips]) this.supplied.add(nameOf(piece));
   }

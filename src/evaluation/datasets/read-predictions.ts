@@ -22,7 +22,11 @@ export async function readPredictions(
   const faults = new Faults();
   const { answers, warnings } = answersById(table, COLUMNS, questions, faults);
   const usual = table.columns.has('variant') ? 'index' : undefined;
-  const resolved = resolveAnswers(answers, { file: path, stated: answerFormat, usual }, faults);
+  const resolved = resolveAnswers(
+    answers,
+    { file: path, stated: answerFormat, flag: '--prediction-format', usual },
+    faults,
+  );
   faults.throwIfAny();
 
   const missing = questions.filter(({ id }) => !resolved.indices.has(id)).map(({ id }) => id);

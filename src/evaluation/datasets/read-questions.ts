@@ -60,6 +60,7 @@ export async function readQuestions(source: QuestionSource): Promise<Dataset> {
     {
       file: source.answers ?? table.file,
       stated: source.answerFormat,
+      flag: '--answer-format',
       usual: layout.answers,
       columnsFromOne: columns.choices.length > 1 && columns.choices[0]?.endsWith('1'),
     },

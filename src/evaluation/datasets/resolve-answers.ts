@@ -19,6 +19,8 @@ interface Knowledge {
   file: string;
   /** By the user. */
   stated?: AnswerFormat;
+  /** The flag that states it. */
+  flag: string;
   /** Of the file's layout. */
   usual?: AnswerFormat;
   /** The choice columns are numbered from 1, so the answers may be too. */
@@ -39,7 +41,7 @@ export function resolveAnswers(
   faults: Faults,
 ): { indices: Map<string, number | null>; warnings: string[] } {
   if (known.stated && !ANSWER_FORMATS.includes(known.stated)) {
-    throw new InputError(`--answer-format is ${quote(known.stated)}. Use one of ${ANSWER_FORMATS.join(', ')}.`);
+    throw new InputError(`${known.flag} is ${quote(known.stated)}. Use one of ${ANSWER_FORMATS.join(', ')}.`);
   }
   const answers = all.filter(({ text, choices }) => text !== '' && (numberIn(text) !== -1 || choices.includes(text)));
   const warnings: string[] = [];
@@ -54,7 +56,7 @@ export function resolveAnswers(
     if (index === undefined) {
       faults.add(
         `${place}: the answer ${quote(text)} is not ${FORMATS[format].name} among its ${choices.length} choices. ` +
-          `Correct it, or state the format of the file's answers with --answer-format ${ANSWER_FORMATS.join('|')}.`,
+          `Correct it, or state the format of the file's answers with ${known.flag} ${ANSWER_FORMATS.join('|')}.`,
       );
       continue;
     }
@@ -82,7 +84,7 @@ function decideFormat(answers: WrittenAnswer[], known: Knowledge, warnings: stri
     const past = answers.find((answer) => indexOf(answer, 'index') === undefined);
     throw new InputError(
       `${past?.place}: the answer ${past?.text} is past the last choice, and no answer is 0. ` +
-        'If the answers count from 1, pass --answer-format index1. If not, correct this one.',
+        `If the answers count from 1, pass ${known.flag} index1. If not, correct this one.`,
     );
   }
   const mayCountFromOne = format === 'index' && fitsAll('index1');
@@ -91,13 +93,13 @@ function decideFormat(answers: WrittenAnswer[], known: Knowledge, warnings: stri
     if (!answer) continue;
     throw new InputError(
       `${answer.place}: the answer ${quote(answer.text)} could be ${FORMATS[format].name} or ${FORMATS[other].name}, ` +
-        `as could all in the file. Pass --answer-format ${format} or --answer-format ${other}.`,
+        `as could all in the file. Pass ${known.flag} ${format} or ${known.flag} ${other}.`,
     );
   }
   if (mayCountFromOne) {
     warnings.push(
       `${file}: no answer is 0, so they could count from 1. They are read as 0-based (1 is the second choice). ` +
-        'Pass --answer-format index1 if that is wrong, or --answer-format index if it is right.',
+        `Pass ${known.flag} index1 if that is wrong, or ${known.flag} index if it is right.`,
     );
   }
   return format;

@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { recordsDamaged } from '../../adapters/runs/pauses';
 import { type OutcomePage, outcomeKey, PAGE_SIZE, pageOf, type RunStore } from '../../adapters/runs/run-store';
 import type { Control } from '../../core/control';
 import { InputError } from '../../core/input-error';
@@ -30,27 +31,33 @@ export interface RunResults {
   spending: Spending[];
 }
 
-export function readRunResults(run: RunStore): Promise<RunResults> {
-  return runResultsReader(run)();
+/** With `control`, as they would be under it. */
+export function readRunResults(run: RunStore, control?: Control): Promise<RunResults> {
+  return runResultsReader(run, control)();
 }
 
 /** For reading a run again and again: what can no longer change is read once. */
-export function runResultsReader(run: RunStore): () => Promise<RunResults> {
+export function runResultsReader(run: RunStore, assumed?: Control): () => Promise<RunResults> {
   const fullPages = new Map<number, OutcomePage>();
+  let epoch: number | undefined;
   let manifest: Manifest | undefined;
   let index: IndexedQuestion[] | undefined;
 
   return async () => {
-    const [control, meters, pageNumbers] = await Promise.all([run.control.get(), run.meters(), run.outcomePages()]);
+    const [control, meters, pageNumbers] = await Promise.all([
+      assumed ?? run.control.get(),
+      run.meters(),
+      run.outcomePages(),
+    ]);
     manifest ??= await run.manifest.get();
     if (!index || index.length < (control?.count ?? 0)) index = await run.index.get();
     if (!manifest || !control || !index || index.length < control.count) {
-      throw new InputError(
-        `The records of run "${run.name}" in ${run.store.location} are missing or damaged. ` +
-          'Give its "vidqa run" command again: that rewrites them, and buys no stored reply.',
-      );
+      throw new InputError(recordsDamaged(run.store.location).reason);
     }
 
+    // A resume may come with `retry`, which empties slots.
+    if (control.epoch !== epoch) fullPages.clear();
+    epoch = control.epoch;
     const pageSlots = PAGE_SIZE * manifest.variants.length;
     const pages = new Map(fullPages);
     const unread = pageNumbers.filter((number) => !pages.has(number));

@@ -1,0 +1,53 @@
+import type { Workplace } from '../adapters/fleet/workplace';
+import type { Buyer } from '../adapters/models/buyer';
+import { CallProgress } from '../adapters/models/call-progress';
+import type { Endpoint } from '../adapters/models/endpoint';
+import { stepBill } from '../adapters/models/step-bill';
+import { QuestionFailure } from '../core/failure';
+import { type CallStep, MISSING, type Steps } from '../core/steps';
+import type { Shift } from './as-activity';
+import { buyOnline } from './buy-online';
+import { FootageMissing, offlineMiss, spending } from './spending';
+
+/** Temporal takes 2 MiB in a payload, and retries a larger one for ever. */
+const MOST_RESULT_BYTES = 1_500_000;
+
+export interface ModelDesk {
+  workplace: Workplace;
+  endpoint: Endpoint;
+  /** Absent where the worker only replays. */
+  buyer?: Buyer;
+}
+
+/** Answers a stage's calls from the journal, and buys those that are not there. */
+export function callStep(desk: ModelDesk, step: CallStep, shift: Shift): ReturnType<Steps['call']> {
+  const { workplace, endpoint, buyer } = desk;
+  const { gate } = shift;
+  return workplace.journals.using(step, async (journal) => {
+    const progress = new CallProgress(step, endpoint.identity);
+    const [firstOpen] = progress.advance(journal.replies);
+    let bought = 0;
+    if (firstOpen) {
+      if (!buyer || gate.control.offline) {
+        throw await gate.raise({ reason: offlineMiss(endpoint.name, step, firstOpen.request) });
+      }
+      try {
+        bought = await spending(workplace, step, shift, journal, (order) =>
+          buyOnline({ ...desk, buyer, step, order, journal, progress, stop: shift.stop }),
+        );
+      } catch (error) {
+        if (error instanceof FootageMissing) return MISSING;
+        throw error;
+      }
+    }
+    gate.meter.addCacheHits(step, progress.reads - bought);
+    await gate.meter.flush();
+
+    const { results, used } = progress;
+    const bytes = Buffer.byteLength(JSON.stringify(results));
+    if (bytes > MOST_RESULT_BYTES) {
+      throw new QuestionFailure('too long', `A step's replies have ${bytes} bytes. Cap them with maxTokens.`);
+    }
+    return { results, bill: stepBill(step.model, used, gate.control.prices[step.model]) };
+  });
+}

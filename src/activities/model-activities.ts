@@ -1,0 +1,73 @@
+import type { Workplace } from '../adapters/fleet/workplace';
+import type { LocalEmbedder } from '../adapters/local-embedder';
+import { Buyer } from '../adapters/models/buyer';
+import type { Endpoint } from '../adapters/models/endpoint';
+import type { Reply } from '../adapters/models/reply';
+import { messageOf, QuestionFailure } from '../core/failure';
+import type { CallStep, ClusterStep, EmbedStep, NearestStep, Origin, Steps } from '../core/steps';
+import { asActivity, type Shift } from './as-activity';
+import { callStep } from './call-step';
+import { type EmbedDesk, embedStep } from './embed-step';
+
+type VectorMaths = typeof import('../adapters/models/stored-vectors');
+
+export interface ModelActivities {
+  activities: Pick<Steps, 'call' | 'embed' | 'cluster' | 'nearest'>;
+  close(): Promise<void>;
+}
+
+/** The steps of one model's queue. Its URL and key come from `endpoint`, never from a step. */
+export function modelActivities(workplace: Workplace, endpoint: Endpoint): ModelActivities {
+  const { server, embedderCache, identity, key, name } = endpoint;
+  const buyer = server && new Buyer(endpoint, server, workplace);
+  let embedder: Promise<LocalEmbedder> | undefined;
+  const openEmbedder = (cache: string): Promise<LocalEmbedder> => {
+    embedder ??= import('../adapters/local-embedder.js').then((local) => local.openLocalEmbedder(identity.id, cache));
+    return embedder.catch((error: unknown) => {
+      embedder = undefined;
+      throw error;
+    });
+  };
+  const desk: EmbedDesk = {
+    workplace,
+    endpoint,
+    buyer,
+    openEmbedder: embedderCache ? () => openEmbedder(embedderCache) : undefined,
+  };
+  workplace.board.quota(key);
+
+  function activity<Step extends Origin & { model: string }, Done>(
+    work: (step: Step, shift: Shift) => Promise<Done>,
+  ): (step: Step) => Promise<Done> {
+    return asActivity(workplace, (step: Step, shift) => {
+      if (step.model === key) return work(step, shift);
+      throw new QuestionFailure('method error', `A step for another model reached the queue of ${name}.`);
+    });
+  }
+
+  function onVectors<Step extends ClusterStep | NearestStep, Done>(
+    pick: (maths: VectorMaths) => (step: Step, replies: ReadonlyMap<string, Reply>) => Done,
+  ): (step: Step) => Promise<Done> {
+    return activity(async (step: Step) => {
+      // The clustering libraries are slow to load, and most runs need none.
+      const compute = pick(await import('../adapters/models/stored-vectors.js'));
+      return workplace.journals.using(step, async ({ replies }) => {
+        try {
+          return compute(step, replies);
+        } catch (error) {
+          throw new QuestionFailure('method error', messageOf(error));
+        }
+      });
+    });
+  }
+
+  return {
+    activities: {
+      call: activity((step: CallStep, shift) => callStep(desk, step, shift)),
+      embed: activity((step: EmbedStep, shift) => embedStep(desk, step, shift)),
+      cluster: onVectors(({ clusterStored }) => clusterStored),
+      nearest: onVectors(({ nearestStored }) => nearestStored),
+    },
+    close: async () => buyer?.client.close(),
+  };
+}

@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { APIError } from 'openai';
+import type { ModelClient } from './model-client';
+import { charge, type Order } from './order';
+import type { Reply } from './reply';
+
+/** With the look at the model list, this keeps a wrong URL's pause under 30 s. */
+const FIRST_REPLY_MS = 15_000;
+const LIST_MS = 5000;
+const TRIAL = { prompt: 'Reply with the word OK.', footage: [], maxTokens: 16 };
+const TRIAL_MS = 30_000;
+const TRIAL_INTERVAL_MS = 1000;
+
+/** Tells a server that is down, or was never there, from one that fails a single request. */
+export class EndpointHealth {
+  /** How many requests it has answered. */
+  successes = 0;
+  lastFault: string | undefined;
+  private readonly watched = new Set<string>();
+  private trial: Promise<Reply | undefined> | undefined;
+  private trialTokens: number | undefined;
+
+  constructor(
+    private readonly name: string,
+    private readonly client: ModelClient,
+  ) {}
+
+  /** Pauses the order's run if the server has never answered it, and does not do so soon. */
+  watch(order: Order): void {
+    const launch = `${order.run} ${order.gate.control.epoch}`;
+    if (this.successes > 0 || this.watched.has(launch)) return;
+    this.watched.add(launch);
+    this.pauseIfSilent(order).catch(() => this.watched.delete(launch));
+  }
+
+  /** A tiny request, shared by all who ask at about the same time. Undefined when it fails too. */
+  tryOut(order: Order): Promise<Reply | undefined> {
+    this.trial ??= this.sendTrial(order).finally(() => {
+      setTimeout(() => {
+        this.trial = undefined;
+      }, TRIAL_INTERVAL_MS).unref();
+    });
+    return this.trial;
+  }
+
+  /** False for a server that reports about as many input tokens for a tiny prompt: its counts mean nothing. */
+  async countsTokens(order: Order, reported: number): Promise<boolean> {
+    this.trialTokens ??= (await this.tryOut(order))?.input;
+    return (this.trialTokens ?? 0) < reported / 2;
+  }
+
+  private async sendTrial(order: Order): Promise<Reply | undefined> {
+    const { client } = this;
+    const sent = order.step.role === 'embedder' ? client.embed(['OK'], TRIAL_MS) : client.chat(TRIAL, [], TRIAL_MS);
+    const delivery = await sent.catch(() => undefined);
+    if (!delivery) return undefined;
+    this.successes++;
+    charge(order, delivery.replies);
+    return delivery.replies[0];
+  }
+
+  private async pauseIfSilent({ gate, step }: Order): Promise<void> {
+    const { epoch } = gate.control;
+    if (await gate.meter.hasBought(step.role)) return;
+    while (this.successes === 0 && gate.control.epoch === epoch) {
+      await sleep(FIRST_REPLY_MS, undefined, { ref: false });
+      // A first reply may just be slow. Any answer to the model list shows that a server is there.
+      const fault = this.successes === 0 && (this.lastFault ?? (await this.listFault()));
+      if (!fault || this.successes > 0 || gate.control.epoch !== epoch) continue;
+      const where = `The model ${this.name} at ${this.client.server.baseUrl}`;
+      await gate.raise({
+        reason: `${where} has never answered (${fault}). Check its URL and its server, then resume.`,
+      });
+      return;
+    }
+  }
+
+  private listFault(): Promise<string | undefined> {
+    return this.client.listModels(LIST_MS).then(
+      () => undefined,
+      (error: Partial<APIError>) => (error.status ? undefined : error.message),
+    );
+  }
+}

@@ -1,0 +1,24 @@
+import type { Reply } from './reply';
+import { type ChatRequest, estimateTokens } from './request';
+
+/** No model's context is this short, so a lower count is not a cut. */
+const LEAST_CONTEXT_TOKENS = 128;
+/** Nearly every tokeniser takes at least a token a word. */
+const LEAST_TOKENS_PER_WORD = 0.75;
+
+/** Some servers drop the start of a long prompt and answer anyway. Only their token count shows it. */
+export function looksCut({ prompt }: ChatRequest, { input }: Reply): boolean {
+  if (input < LEAST_CONTEXT_TOKENS) return false;
+  const isUnder = (count: number): boolean => input < count * LEAST_TOKENS_PER_WORD;
+  return isUnder(estimateTokens({ prompt, footage: [] })) && isUnder(prompt.split(/\s+/).length);
+}
+
+/** Why a model's log-probabilities cannot weigh this many letters, with the remedy. */
+export function logprobsFault(model: string, { top = [] }: Reply, letters: number): string | undefined {
+  if (top.length >= letters) return undefined;
+  const given = top.length === 0 ? 'no log-probabilities' : `only ${top.length} log-probabilities a token`;
+  return (
+    `The model ${model} returns ${given}, and the method needs ${letters}. Use a server that returns top_logprobs ` +
+    '(vLLM, SGLang, llama.cpp), with reasoning turned off and topLogprobs high enough in vidqa.yaml.'
+  );
+}

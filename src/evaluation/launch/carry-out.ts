@@ -1,0 +1,67 @@
+import { changeManualLimits } from '../../adapters/quota/manual-limits';
+import { keepReserve } from '../../adapters/store/reserve';
+import type { Control } from '../../core/control';
+import type { Role } from '../../core/tools';
+import { readRunResults } from '../results/run-results';
+import { hasEnded, type RunStatus, readRunState, runStatus } from '../results/run-status';
+import type { Attendance } from './attend';
+import { detach } from './detach';
+import { checkLaunch, controlOf, dutiesOf, type Launch } from './launch';
+import { equip } from './serve';
+import { workflowLink } from './temporal-target';
+
+export interface Manner extends Attendance {
+  /** Return once the run is started, with its workers in the background. */
+  detach?: boolean;
+}
+
+/** Starts or resumes a run whose records are in the store, and sees it to its end or to a pause. */
+export async function carryOut(launch: Launch, manner: Manner): Promise<RunStatus> {
+  const { run, settings } = launch;
+  const previous = await run.control.get();
+  const control = controlOf(launch, previous);
+  const before = await readRunResults(run, control);
+  if (hasEnded(before)) {
+    await run.control.put(control);
+    return runStatus(before, await readRunState(run, before));
+  }
+
+  checkLaunch(launch, control.budget);
+  const [{ target, endpoints, serve }, { RunWorkflowHandle, runWorkflowId }, { attend }] = await Promise.all([
+    equip(settings, dutiesOf(launch)),
+    import('./run-workflow-handle.js'),
+    import('./attend.js'),
+  ]);
+  for (const [role, letters] of Object.entries(launch.letters ?? {})) {
+    const endpoint = endpoints.find(({ key }) => key === launch.endpoints[role as Role]?.key);
+    if (endpoint) await (await import('./probe-logprobs.js')).probeLogprobs(run.store, endpoint, letters);
+  }
+
+  const workflowId = runWorkflowId(run.name, settings, target);
+  const workflow = await RunWorkflowHandle.connect(target, run.name, workflowId);
+  try {
+    const placed = { ...control, workflowId, link: workflowLink(target, workflowId) };
+    const begin = async (begun: Control): Promise<void> => {
+      // A limit given now outranks one that `vidqa limits` set earlier.
+      const cleared = Object.fromEntries(Object.keys(begun.flags).map((name) => [name, undefined]));
+      if (Object.keys(cleared).length > 0) await changeManualLimits(run.store, Object.keys(begun.limits), cleared);
+      await Promise.all([run.control.put(begun), keepReserve(run.store)]);
+      await workflow.startOrWake(begun);
+    };
+    if (manner.detach) {
+      await begin(placed);
+      await detach(launch, placed);
+      const results = await readRunResults(run);
+      return runStatus(results, await readRunState(run, results));
+    }
+    const workers = await serve(run.store);
+    try {
+      await begin({ ...placed, owner: workers.workplace.board.id });
+      return await attend(launch, workflow, workers, manner);
+    } finally {
+      await workers.stop();
+    }
+  } finally {
+    await workflow.close();
+  }
+}

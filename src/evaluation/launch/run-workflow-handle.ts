@@ -1,0 +1,93 @@
+import { join } from 'node:path';
+import { Client, Connection, type WorkflowExecutionDescription, WorkflowNotFoundError } from '@temporalio/client';
+import { digest, digestOf } from '../../adapters/digest';
+import type { Control } from '../../core/control';
+import { messageOf } from '../../core/failure';
+import { RUN_ATTRIBUTE, type RunInput, SEARCH_ATTRIBUTES, STATE_ATTRIBUTE, WAKE_SIGNAL } from '../../core/run-steps';
+import type { Settings } from '../settings/settings';
+import type { TemporalTarget } from './temporal-target';
+
+const DEADLINE_MS = 15_000;
+
+/** The run's name, where no other store can have a run of that name on the same Temporal. */
+export function runWorkflowId(name: string, { home, store }: Settings, { isLocal }: TemporalTarget): string {
+  return isLocal && store === join(home, 'store') ? name : `${name}@${digest(store).slice(0, 6)}`;
+}
+
+/** A run's workflow, which holds only work in flight: it can always be started again from the store. */
+export class RunWorkflowHandle {
+  private constructor(
+    private readonly connection: Connection,
+    private readonly client: Client,
+    private readonly name: string,
+    private readonly id: string,
+  ) {}
+
+  static async connect(target: TemporalTarget, name: string, id: string): Promise<RunWorkflowHandle> {
+    const connection = await Connection.connect(target.connection).catch((error: unknown) => {
+      const remedy = target.isLocal
+        ? 'Try "vidqa down", then the same command.'
+        : 'Check TEMPORAL_ADDRESS and the cluster.';
+      throw new Error(`Temporal at ${target.connection.address} does not answer (${messageOf(error)}). ${remedy}`);
+    });
+    return new RunWorkflowHandle(connection, new Client({ connection, namespace: target.namespace }), name, id);
+  }
+
+  /** Wakes the running workflow, or starts one. One that has other code, queues or more questions is ended first. */
+  async startOrWake({ queues, count }: Control): Promise<void> {
+    const layout = digestOf(queues);
+    const running = await this.running();
+    if (running && (running.memo?.layout !== layout || Number(running.memo.count) > count))
+      await this.terminate('Started again with other settings');
+    const searchable = await this.isSearchable();
+    await this.timely(() =>
+      this.client.workflow.signalWithStart('run', {
+        workflowId: this.id,
+        taskQueue: queues.workflow,
+        args: [{ run: this.name, searchable } satisfies RunInput],
+        signal: WAKE_SIGNAL,
+        signalArgs: [],
+        memo: { layout, count },
+        searchAttributes: searchable ? { [RUN_ATTRIBUTE]: [this.name], [STATE_ATTRIBUTE]: ['running'] } : undefined,
+      }),
+    );
+  }
+
+  async running(): Promise<WorkflowExecutionDescription | undefined> {
+    const description = await this.unlessGone(() => this.client.workflow.getHandle(this.id).describe());
+    return description?.status.name === 'RUNNING' ? description : undefined;
+  }
+
+  async wake(): Promise<void> {
+    await this.unlessGone(() => this.client.workflow.getHandle(this.id).signal(WAKE_SIGNAL));
+  }
+
+  /** Its children end with it. */
+  async terminate(reason: string): Promise<void> {
+    await this.unlessGone(() => this.client.workflow.getHandle(this.id).terminate(reason));
+  }
+
+  close(): Promise<void> {
+    return this.connection.close();
+  }
+
+  /** A start that names an unregistered search attribute fails. A query that names one fails too, and harms nothing. */
+  private isSearchable(): Promise<boolean> {
+    const query = SEARCH_ATTRIBUTES.map((attribute) => `${attribute} = ''`).join(' AND ');
+    return this.timely(() => this.client.workflow.count(query)).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  private unlessGone<T>(call: () => Promise<T>): Promise<T | undefined> {
+    return this.timely(call).catch((error: unknown) => {
+      if (error instanceof WorkflowNotFoundError) return undefined;
+      throw error;
+    });
+  }
+
+  private timely<T>(call: () => Promise<T>): Promise<T> {
+    return this.connection.withDeadline(Date.now() + DEADLINE_MS, call);
+  }
+}

@@ -1,0 +1,51 @@
+import { recordsDamaged } from '../../adapters/runs/pauses';
+import { InputError } from '../../core/input-error';
+import type { Role } from '../../core/tools';
+import type { OpenedRun } from '../commands/with-run';
+import { identityDifferences } from '../prepare/identity';
+import type { Endpoints } from '../prepare/prepare-run';
+import type { Conduct } from '../prepare/run-options';
+import { limitsIn, resolveEndpoint, type ServerOptions } from '../settings/endpoints';
+import type { Launch } from './launch';
+
+/** A run's next attempt, from its manifest and what the home remembers. No URL or code is taken from the store. */
+export async function storedLaunch(
+  { run, settings, record }: OpenedRun,
+  options: Conduct & ServerOptions,
+): Promise<Launch> {
+  const [manifest, control] = await Promise.all([run.manifest.get(), run.control.get()]);
+  if (!manifest) throw new InputError(recordsDamaged(run.store.location).reason);
+  if (!control)
+    throw new InputError(
+      `The run "${run.name}" has not started, or its records are damaged. Give its "vidqa run" command again.`,
+    );
+  const ownCode = record?.ownCode ?? [];
+  const foreign = manifest.variants.find(({ code }) => code && !ownCode.some(({ hash }) => hash === code));
+  if (foreign)
+    throw new InputError(
+      `This home does not have the code of ${foreign.method}. Give the run's "vidqa run" command, with the method's file.`,
+    );
+
+  const flags = { baseUrl: options.baseUrl ?? record?.baseUrl, apiKeyEnv: options.apiKeyEnv ?? record?.apiKeyEnv };
+  const endpoints: Endpoints = {};
+  for (const [role, model] of Object.entries(manifest.models)) {
+    endpoints[role as Role] = options.offline
+      ? { ...model, limits: {}, dedicated: false }
+      : await resolveEndpoint(model.name, role as Role, flags, settings);
+  }
+  const differences = identityDifferences(manifest, { ...manifest, models: endpoints });
+  if (differences.length > 0) {
+    throw new InputError(
+      `The models of the run "${run.name}" are set up otherwise here:\n${differences.join('\n')}\n` +
+        'Give the --base-url or the vidqa.yaml that it had, or start a run under another name.',
+    );
+  }
+  const conduct = {
+    ...control.flags,
+    ...limitsIn(options),
+    budget: options.budget,
+    batch: options.batch ?? control.batch,
+    offline: options.offline,
+  };
+  return { run, settings, manifest, count: control.count, endpoints, ownCode, conduct };
+}

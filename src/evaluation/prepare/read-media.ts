@@ -1,0 +1,47 @@
+import { isS3, normalLocation } from '../../adapters/store/open-store';
+import type { CaptionTrack } from '../../core/caption-track';
+import { InputError } from '../../core/input-error';
+import type { Question } from '../../core/question';
+import type { VideoSource } from '../../core/video';
+import { listVideoFolder, matchVideos } from '../datasets/find-videos';
+import { readCaptions } from '../datasets/read-captions';
+
+/** Captions of all the questions' videos. Those of `asked` must be there; the rest wait for a higher `--limit`. */
+export async function captionsFor(
+  path: string,
+  rate: number | undefined,
+  questions: Question[],
+  asked: Question[],
+): Promise<{ tracks: Map<string, CaptionTrack>; warnings: string[] }> {
+  const { tracks, warnings } = await readCaptions(path, { rate, videos: questions.map(({ video }) => video) });
+  const missing = asked.filter(({ video }) => !tracks.has(video));
+  if (missing.length > 0) throw new InputError([...warnings, lacking(`${path} has no captions for`, missing, asked)]);
+  return { tracks, warnings };
+}
+
+/** Each question's video, by question id. */
+export async function videosFor(given: string, asked: Question[]): Promise<Map<string, VideoSource>> {
+  const location = normalLocation(given);
+  const files = isS3(location) ? await listBucket(location) : await listVideoFolder(location);
+  const sources = matchVideos(files, asked);
+  const missing = asked.filter(({ id }) => !sources.has(id));
+  if (missing.length > 0) throw new InputError(lacking(`${given} has no file for`, missing, asked));
+  return sources;
+}
+
+async function listBucket(url: string): Promise<VideoSource[]> {
+  const { listS3Videos } = await import('../../adapters/store/s3-videos.js');
+  return listS3Videos(url).catch((error: Error) => {
+    throw new InputError(
+      `${url} cannot be listed: ${error.message || error}. Check the bucket, AWS_ENDPOINT_URL and the AWS credentials.`,
+    );
+  });
+}
+
+function lacking(start: string, missing: Question[], asked: Question[]): string {
+  const videos = [...new Set(missing.map(({ video }) => video))];
+  return (
+    `${start} ${videos.length} video(s): ${videos.join(', ')}\n` +
+    `That is ${missing.length} of the ${asked.length} questions. Add them, or ask fewer questions (--labelled, --limit).`
+  );
+}
