@@ -11,7 +11,7 @@ const VIDEO = 'sample';
 const RATE = 15;
 const FRAMES_PER_SCENE = 4 * RATE;
 
-const QUESTIONS = [
+export const QUESTIONS = [
   {
     id: 'ball',
     question: 'What color is the ball on the grass?',

@@ -1,0 +1,36 @@
+// `npm start`: VideoEvent with the local model, on a short video that is drawn here.
+import { join } from 'node:path';
+import { attended, conclude } from '../../src/cli/attended';
+import { evidenceLines } from '../../src/cli/output/evidence-text';
+import { inert, notify } from '../../src/cli/output/print';
+import { messageOf } from '../../src/core/failure';
+import { homeOf, makeHome } from '../../src/evaluation/settings/settings';
+import { report, run, show } from '../../src/index';
+import { findProgram } from '../../src/infra/programs';
+import { makeSample, QUESTIONS } from './make-sample';
+
+async function main(): Promise<void> {
+  const home = homeOf({});
+  makeHome(home);
+  const sample = await makeSample(join(home, 'sample'), await findProgram('ffmpeg', notify));
+  // The paper's smoothing window is for videos of three minutes. This one has twelve seconds.
+  const set = { clipSeconds: 2, window: 1, stride: 1 };
+  const status = await attended((attendance) =>
+    run({ methods: 'videoevent', ...sample, set, model: 'local', notify, ...attendance }),
+  );
+
+  for (const { id, question, choices, answer } of status.state === 'completed' ? QUESTIONS : []) {
+    const [shown] = (await show(status.name, id)).variants;
+    const given = choices[shown?.prediction ?? -1] ?? 'none';
+    const lines = [question, `Answer: ${given} (${given === answer ? 'right' : `the right one is: ${answer}`})`];
+    console.log(inert(`${[...lines, ...evidenceLines(shown?.evidence ?? {})].join('\n')}\n`));
+  }
+  conclude(status, {});
+  const { file } = await report([status.name], { output: join(home, 'sample', 'report.html'), notify });
+  console.log(`Report: ${file}\nTemporal and the model stay up for the next command. To stop them: npx vidqa down`);
+}
+
+main().catch((error: unknown) => {
+  notify(`Error: ${messageOf(error)}`);
+  process.exitCode = 1;
+});
