@@ -11,6 +11,14 @@ export { type ResumeOptions, resume, retry } from './evaluation/commands/resume'
 export { run } from './evaluation/commands/run';
 export { type ScoreOptions, score } from './evaluation/commands/score';
 export { down, up } from './evaluation/commands/services';
+export {
+  type Shown,
+  type ShownCall,
+  type ShownStage,
+  type ShownVariant,
+  type ShowOptions,
+  show,
+} from './evaluation/commands/show';
 export { type ListedRun, list, status } from './evaluation/commands/status';
 export { type RunningWorker, type WorkerOptions, worker } from './evaluation/commands/worker';
 export type { Comparison } from './evaluation/compare/compare';

@@ -14,6 +14,7 @@ import { resumeCommand, retryCommand } from './commands/resume';
 import { runCommand } from './commands/run';
 import { scoreCommand } from './commands/score';
 import { downCommand, upCommand } from './commands/services';
+import { showCommand } from './commands/show';
 import { statusCommand } from './commands/status';
 import { workerCommand } from './commands/worker';
 import { EXIT } from './exit-codes';
@@ -30,6 +31,7 @@ const COMMANDS = [
   cancelCommand,
   retryCommand,
   limitsCommand,
+  showCommand,
   compareCommand,
   reportCommand,
   exportCommand,
