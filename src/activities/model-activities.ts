@@ -6,7 +6,8 @@ import type { Reply } from '../adapters/models/reply';
 import { messageOf, QuestionFailure } from '../core/failure';
 import type { CallStep, ClusterStep, EmbedStep, NearestStep, Origin, Steps } from '../core/steps';
 import { asActivity, type Shift } from './as-activity';
-import { callStep } from './call-step';
+import { BatchCounter } from './batch-counter';
+import { callStep, IN_BATCH } from './call-step';
 import { type EmbedDesk, embedStep } from './embed-step';
 
 type VectorMaths = typeof import('../adapters/models/stored-vectors');
@@ -20,6 +21,7 @@ export interface ModelActivities {
 export function modelActivities(workplace: Workplace, endpoint: Endpoint): ModelActivities {
   const { server, embedderCache, identity, key, name } = endpoint;
   const buyer = server && new Buyer(endpoint, server, workplace);
+  const batches = server && new BatchCounter(workplace, endpoint, server);
   let embedder: Promise<LocalEmbedder> | undefined;
   const openEmbedder = (cache: string): Promise<LocalEmbedder> => {
     embedder ??= import('../adapters/local-embedder.js').then((local) => local.openLocalEmbedder(identity.id, cache));
@@ -32,6 +34,7 @@ export function modelActivities(workplace: Workplace, endpoint: Endpoint): Model
     workplace,
     endpoint,
     buyer,
+    batches,
     openEmbedder: embedderCache ? () => openEmbedder(embedderCache) : undefined,
   };
   workplace.board.quota(key);
@@ -61,13 +64,19 @@ export function modelActivities(workplace: Workplace, endpoint: Endpoint): Model
     });
   }
 
+  const call = activity((step: CallStep, shift) => callStep(desk, step, shift));
+
   return {
     activities: {
-      call: activity((step: CallStep, shift) => callStep(desk, step, shift)),
+      async call(step) {
+        const done = await call(step);
+        if (done === IN_BATCH) throw batches?.comeBackLater(step.run);
+        return done;
+      },
       embed: activity((step: EmbedStep, shift) => embedStep(desk, step, shift)),
       cluster: onVectors(({ clusterStored }) => clusterStored),
       nearest: onVectors(({ nearestStored }) => nearestStored),
     },
-    close: async () => buyer?.client.close(),
+    close: async () => void (await Promise.all([buyer?.client.close(), batches?.close()])),
   };
 }

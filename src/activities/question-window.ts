@@ -6,6 +6,8 @@ const LEAST = 24;
 const FIRST = 12;
 /** Temporal allows 2,000 pending children. */
 const MOST = 600;
+/** A question that waits for a batch is only a timer, and each window of them takes the provider's time once. */
+export const BATCHED_WINDOW = 1000;
 const SECONDS_PER_STEP = 0.3;
 const MARGIN = 1.5;
 /** The weight of the latest outcome. */

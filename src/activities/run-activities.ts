@@ -10,6 +10,7 @@ import { type Pause, RunPaused } from '../core/control';
 import { DEFAULT_CONCURRENCY } from '../core/model';
 import type { EndedSample, RunSteps, Standing, Tallies } from '../core/run-steps';
 import { sumUsage } from '../core/usage';
+import { BATCHED_WINDOW } from './question-window';
 import { RunBook } from './run-book';
 
 const BOOKS_KEPT = 8;
@@ -72,7 +73,7 @@ export function runActivities(workplace: Workplace): RunSteps {
       total: book.total,
       calls,
       dollars,
-      window: book.window.size(Math.max(1, ...concurrency)),
+      window: control.batch.length > 0 ? BATCHED_WINDOW : book.window.size(Math.max(1, ...concurrency)),
       pause: gate.pause,
       waiting: waitingReasons(name, control, [...presences.values()].filter(isLive)),
     };

@@ -76,6 +76,12 @@ export function limitFlags(command: Command): Command {
 export function conductFlags(command: Command): Command {
   return limitFlags(command)
     .option('--budget <usd>', 'pause at this many dollars', number)
+    .option(
+      '--batch <roles>',
+      "send these roles' calls through the Batch API, at half price",
+      (text, earlier: string[] | false) => commaList(text, earlier || []),
+    )
+    .option('--no-batch', 'go back to calling online')
     .option('--offline', 'answer from stored replies only');
 }
 
@@ -90,6 +96,14 @@ export function runFlags(command: Command): Command {
 }
 
 /** The flags under the library's names. */
-export function optionsOf<Options>({ column, prompt, queue, cause, ...rest }: OptionValues): Options {
-  return { ...rest, columns: column, prompts: prompt, queues: queue, causes: cause, notify } as Options;
+export function optionsOf<Options>({ column, prompt, queue, cause, batch, ...rest }: OptionValues): Options {
+  return {
+    ...rest,
+    batch: batch === false ? [] : batch,
+    columns: column,
+    prompts: prompt,
+    queues: queue,
+    causes: cause,
+    notify,
+  } as Options;
 }

@@ -9,7 +9,7 @@ import { mediaQueue, modelQueue, workflowQueue } from '../../workers/queue-names
 import { bundleHash, type OwnCode } from '../../workers/workflow-bundle';
 import type { Endpoints } from '../prepare/prepare-run';
 import type { Conduct } from '../prepare/run-options';
-import { limitsIn, readKey } from '../settings/endpoints';
+import { isLocalModel, limitsIn, readKey } from '../settings/endpoints';
 import type { Settings } from '../settings/settings';
 import type { Duties } from './serve';
 
@@ -51,7 +51,18 @@ export function checkLaunch(launch: Launch, budget: number | undefined): void {
         '"prices: { input: 0.1, output: 0.5 }", in dollars a million tokens.',
     );
   }
+  for (const role of launch.conduct.batch ?? []) checkBatched(role, launch.endpoints);
   for (const endpoint of dutiesOf(launch).endpoints) readKey(endpoint);
+}
+
+function checkBatched(role: Role, endpoints: Endpoints): void {
+  const refuse = (why: string): never => {
+    throw new InputError(`--batch ${role}: ${why}`);
+  };
+  if (role === 'embedder') refuse('embeddings do not go in batches. Leave this role out.');
+  const endpoint =
+    endpoints[role] ?? refuse(`the run calls no ${role}. Its roles: ${Object.keys(endpoints).join(', ')}.`);
+  if (isLocalModel(endpoint)) refuse('the local model has no Batch API, and costs nothing. Leave this role out.');
 }
 
 /** The control record of a new attempt. What the attempt leaves unsaid stays as the one before had it. */
@@ -72,7 +83,7 @@ export function controlOf(launch: Launch, previous: Control | undefined): Contro
     prices: { ...previous?.prices, ...byModel(({ prices }) => prices) },
     flags,
     limits: byModel(({ limits, embedderCache }) => (embedderCache ? limits : { ...limits, ...flags })),
-    batch: conduct.batch ?? [],
+    batch: conduct.batch ?? previous?.batch ?? [],
     offline: conduct.offline ?? false,
     queues: {
       workflow: workflowQueue(location, bundleHash(ownCode)),
