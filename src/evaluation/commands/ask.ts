@@ -66,7 +66,9 @@ export async function ask(options: AskOptions): Promise<Asked> {
   const source = await sourceOf(video);
   const settings = await readSettings(options);
   const asked = { id: ASKED_ID, video: parse(video).name, question, choices, start, end, label: null };
-  const runOptions = { ...options, methods: [method], questions: 'ask', videos: source.location };
+  // A run's warnings are about its accuracy, and this one has none.
+  const onProgress = (status: RunStatus): void => options.onProgress?.({ ...status, warnings: [] });
+  const runOptions = { ...options, onProgress, methods: [method], questions: 'ask', videos: source.location };
   const prepared = await prepareRun(runOptions, settings, {
     dataset: { benchmark: 'custom', split: null, questions: [asked], warnings: [] },
     sources: new Map([[ASKED_ID, source]]),
