@@ -4,11 +4,14 @@ import { messageOf } from '../core/failure';
 import { InputError } from '../core/input-error';
 import { VERSION } from '../evaluation/version';
 import { askCommand } from './commands/ask';
+import { checkCommand } from './commands/check';
 import { compareCommand } from './commands/compare';
+import { copyCommand } from './commands/copy';
 import { exportCommand } from './commands/export';
 import { limitsCommand } from './commands/limits';
 import { listCommand } from './commands/list';
 import { cancelCommand, pauseCommand } from './commands/pause';
+import { planCommand } from './commands/plan';
 import { reportCommand } from './commands/report';
 import { resumeCommand, retryCommand } from './commands/resume';
 import { runCommand } from './commands/run';
@@ -23,6 +26,8 @@ import { notify } from './output/print';
 // Each command loads the library only when it runs, which keeps `--help` and `status` quick.
 const COMMANDS = [
   askCommand,
+  checkCommand,
+  planCommand,
   runCommand,
   listCommand,
   statusCommand,
@@ -36,6 +41,7 @@ const COMMANDS = [
   reportCommand,
   exportCommand,
   scoreCommand,
+  copyCommand,
   workerCommand,
   upCommand,
   downCommand,

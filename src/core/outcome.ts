@@ -14,6 +14,8 @@ export interface StageUsage extends Usage {
   served: string[];
   /** Names the work. Rows with the same name, in any question or variant, are bought once even with an empty cache. */
   work: string;
+  /** For work on a video, part of which other questions may do too: its journal, and its bill's marks. */
+  shared?: { journal: string; marks: string };
 }
 
 /** How one question ended under one variant. */

@@ -73,7 +73,12 @@ export interface Bill extends Usage {
   served: string[];
   /** A digest of the step's requests. */
   work: string;
+  /** A mark for each of its requests, joined. Within one journal, a mark stands for its request. */
+  marks?: string;
 }
+
+/** Characters of base64: 30 bits, so that two of a video's 180 requests have the same mark once in 60,000 videos. */
+export const MARK_LENGTH = 5;
 
 /** A frame, clip or vector that an earlier step made is gone from the store, and has to be made again. */
 export const MISSING = 'missing';

@@ -1,5 +1,5 @@
 import type { Prices } from '../../core/model';
-import type { Bill } from '../../core/steps';
+import { type Bill, MARK_LENGTH } from '../../core/steps';
 import { sumUsage } from '../../core/usage';
 import { digest } from '../digest';
 import { type Reply, usageOf } from './reply';
@@ -11,5 +11,8 @@ export function stepBill(model: string, used: ReadonlyMap<string, Reply>, prices
     ...sumUsage(replies.map((reply) => usageOf(reply, prices))),
     served: [...new Set(replies.map(({ served }) => served))].filter(Boolean),
     work: digest(model + [...used.keys()].sort().join()),
+    marks: Array.from(used.keys(), (key) => Buffer.from(key, 'hex').toString('base64url').slice(0, MARK_LENGTH)).join(
+      '',
+    ),
   };
 }

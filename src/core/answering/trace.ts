@@ -1,17 +1,21 @@
 import { QuestionFailure } from '../failure';
 import type { StageUsage } from '../outcome';
 import type { Bill, CallStep, EmbedStep } from '../steps';
+import { mentionsQuestion } from '../template';
 import { addUsage } from '../usage';
 
 /** Keeps a method's runaway loop well inside the 51,200 events of a Temporal history. */
 const MAX_STEPS = 2000;
 /** Outcomes pass through the run's history, so a method of many steps gets a row per stage instead. */
 const MAX_USAGE_ROWS = 24;
+/** For the same reason, only this many replies are marked: 2 kB. */
+const MAX_MARKED_REPLIES = 400;
 
 /** The model steps that one sample took, and what their replies had cost. */
 export class Trace {
   readonly steps: (CallStep | EmbedStep)[] = [];
   private readonly rows: StageUsage[] = [];
+  private marked = 0;
 
   begin(step: CallStep | EmbedStep): void {
     if (this.steps.push(step) > MAX_STEPS) {
@@ -19,8 +23,13 @@ export class Trace {
     }
   }
 
-  bill({ stage, role }: CallStep | EmbedStep, bill: Bill): void {
-    this.rows.push({ stage, role, ...bill });
+  bill(step: CallStep | EmbedStep, { marks, ...bill }: Bill): void {
+    const { stage, role, model, scope } = step;
+    const isAboutVideo = 'inputs' in step || !mentionsQuestion(step.template);
+    if (marks && isAboutVideo && this.marked + bill.calls <= MAX_MARKED_REPLIES) {
+      this.marked += bill.calls;
+      this.rows.push({ stage, role, ...bill, shared: { journal: `${model.slice(0, 8)}/${scope}`, marks } });
+    } else this.rows.push({ stage, role, ...bill });
   }
 
   usage(): StageUsage[] {
@@ -31,10 +40,15 @@ export class Trace {
       const earlier = merged.get(name);
       const served = [...new Set([...(earlier?.served ?? []), ...row.served])];
       const work = earlier ? mixDigests(earlier.work, row.work) : row.work;
-      merged.set(name, { ...(earlier ? addUsage(earlier, row) : row), served, work });
+      const shared = earlier ? joinMarks(earlier.shared, row.shared) : row.shared;
+      merged.set(name, { ...(earlier ? addUsage(earlier, row) : row), served, work, shared });
     }
     return [...merged.values()];
   }
+}
+
+function joinMarks(a: StageUsage['shared'], b: StageUsage['shared']): StageUsage['shared'] {
+  return a && b && { journal: a.journal, marks: a.marks + b.marks };
 }
 
 function mixDigests(a: string, b: string): string {

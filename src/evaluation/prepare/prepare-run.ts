@@ -17,7 +17,7 @@ import { VERSION } from '../version';
 import { type ChosenMethod, chooseMethods } from './choose-methods';
 import { identityHash } from './identity';
 import { makeVariants } from './make-variants';
-import { captionsFor, videosFor } from './read-media';
+import { findCaptions, findVideos, whole } from './read-media';
 import { checkConduct, type RunOptions } from './run-options';
 import { together } from './together';
 
@@ -51,7 +51,7 @@ export interface GivenData {
 export async function prepareRun(options: RunOptions, settings: Settings, data?: GivenData): Promise<PreparedRun> {
   const [methods, dataset] = await together(
     chooseMethods(options.methods),
-    data?.dataset ?? readQuestions(options).then((all) => (options.labelled ? labelledPart(all, options) : all)),
+    data?.dataset ?? readDataset(options),
     Promise.resolve(options).then(checkConduct),
     Promise.resolve(options.name ?? 'run').then(checkRunName),
   );
@@ -64,9 +64,9 @@ export async function prepareRun(options: RunOptions, settings: Settings, data?:
   const captioned = questions.filter(({ id }, index) => index < count || examples.has(id));
   const captionFile = variants.some(({ readsCaptions }) => readsCaptions) ? options.captions : undefined;
   const videoFolder = variants.some(({ readsVideos }) => readsVideos) ? options.videos : undefined;
-  const [captions, sources, endpoints] = await together(
-    captionFile ? captionsFor(captionFile, options.captionRate, questions, captioned) : undefined,
-    data?.sources ?? (videoFolder ? videosFor(videoFolder, questions.slice(0, count)) : new Map<string, VideoSource>()),
+  const [captions, videos, endpoints] = await together(
+    captionFile ? findCaptions(captionFile, options.captionRate, questions, captioned).then(whole) : undefined,
+    data ?? (videoFolder ? findVideos(videoFolder, questions.slice(0, count)).then(whole) : undefined),
     endpointsFor(variants, cast),
   );
 
@@ -95,16 +95,20 @@ export async function prepareRun(options: RunOptions, settings: Settings, data?:
   const name = options.name ?? `${stem.replace(/[^\w.+-]+/g, '_').slice(0, 100)}-${identityHash(identity).slice(0, 8)}`;
   return {
     manifest: { name, createdAt: new Date().toISOString(), vidqaVersion: VERSION, ...identity },
-    ...{ methods, endpoints, weighs, questions, count, sources },
+    ...{ methods, endpoints, weighs, questions, count },
+    sources: videos?.sources ?? new Map(),
     tracks: captions?.tracks ?? new Map(),
     warnings: [...dataset.warnings, ...(captions?.warnings ?? [])],
   };
 }
 
-function labelledPart(dataset: Dataset, { questions: file }: RunOptions): Dataset {
+/** The questions that the run has, before `--limit`. */
+export async function readDataset(options: RunOptions): Promise<Dataset> {
+  const dataset = await readQuestions(options);
+  if (!options.labelled) return dataset;
   const questions = dataset.questions.filter(({ label }) => label !== null);
   if (questions.length === 0)
-    throw new InputError(`--labelled leaves no question of ${file}. Give its labels with --answers FILE.`);
+    throw new InputError(`--labelled leaves no question of ${options.questions}. Give its labels with --answers FILE.`);
   if (questions.length === dataset.questions.length) return dataset;
   return { ...dataset, questions, split: SPLITS[dataset.benchmark][questions.length] ?? null };
 }

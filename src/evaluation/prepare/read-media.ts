@@ -7,26 +7,33 @@ import { listVideoFolder, matchVideos } from '../datasets/find-videos';
 import { readCaptions } from '../datasets/read-captions';
 
 /** Captions of all the questions' videos. Those of `asked` must be there; the rest wait for a higher `--limit`. */
-export async function captionsFor(
+export async function findCaptions(
   path: string,
   rate: number | undefined,
   questions: Question[],
   asked: Question[],
-): Promise<{ tracks: Map<string, CaptionTrack>; warnings: string[] }> {
+): Promise<{ tracks: Map<string, CaptionTrack>; warnings: string[]; faults: string[] }> {
   const { tracks, warnings } = await readCaptions(path, { rate, videos: questions.map(({ video }) => video) });
   const missing = asked.filter(({ video }) => !tracks.has(video));
-  if (missing.length > 0) throw new InputError([...warnings, lacking(`${path} has no captions for`, missing, asked)]);
-  return { tracks, warnings };
+  return { tracks, warnings, faults: lacking(`${path} has no captions for`, missing, asked) };
 }
 
 /** Each question's video, by question id. */
-export async function videosFor(given: string, asked: Question[]): Promise<Map<string, VideoSource>> {
+export async function findVideos(
+  given: string,
+  asked: Question[],
+): Promise<{ sources: Map<string, VideoSource>; faults: string[] }> {
   const location = normalLocation(given);
   const files = isS3(location) ? await listBucket(location) : await listVideoFolder(location);
   const sources = matchVideos(files, asked);
   const missing = asked.filter(({ id }) => !sources.has(id));
-  if (missing.length > 0) throw new InputError(lacking(`${given} has no file for`, missing, asked));
-  return sources;
+  return { sources, faults: lacking(`${given} has no file for`, missing, asked) };
+}
+
+/** Refuses what was found with some of it missing. The warnings may say why. */
+export function whole<Found extends { faults: string[]; warnings?: string[] }>(found: Found): Found {
+  if (found.faults.length > 0) throw new InputError([...(found.warnings ?? []), ...found.faults]);
+  return found;
 }
 
 async function listBucket(url: string): Promise<VideoSource[]> {
@@ -38,10 +45,11 @@ async function listBucket(url: string): Promise<VideoSource[]> {
   });
 }
 
-function lacking(start: string, missing: Question[], asked: Question[]): string {
+function lacking(start: string, missing: Question[], asked: Question[]): string[] {
+  if (missing.length === 0) return [];
   const videos = [...new Set(missing.map(({ video }) => video))];
-  return (
+  return [
     `${start} ${videos.length} video(s): ${videos.join(', ')}\n` +
-    `That is ${missing.length} of the ${asked.length} questions. Add them, or ask fewer questions (--labelled, --limit).`
-  );
+      `That is ${missing.length} of the ${asked.length} questions. Add them, or ask fewer questions (--labelled, --limit).`,
+  ];
 }

@@ -1,6 +1,7 @@
 import type { Spending, StageUsage } from '../../core/outcome';
+import { MARK_LENGTH } from '../../core/steps';
 import type { Role } from '../../core/tools';
-import { sumUsage, type Usage } from '../../core/usage';
+import { addUsage, sumUsage, type Usage } from '../../core/usage';
 import { groupBy } from './group-by';
 import { sumOf } from './sum-of';
 
@@ -52,5 +53,29 @@ function sumSpending(spending: readonly Spending[]): Spent {
 }
 
 function sumOncePerWork(used: readonly StageUsage[]): Usage {
-  return sumUsage(new Map(used.map((row) => [row.work, row])).values());
+  const distinct = [...new Map(used.map((row) => [row.work, row])).values()];
+  const total = sumUsage(distinct.filter(({ shared }) => !shared));
+  const marked = distinct.filter(({ shared }) => shared);
+  for (const rows of groupBy(marked, ({ shared }) => shared?.journal ?? '').values()) {
+    const seen = new Set<string>();
+    // The largest goes first: where it holds all the others' replies, no figure is an average.
+    for (const row of rows.sort((a, b) => b.calls - a.calls)) {
+      const [before, marks] = [seen.size, row.shared?.marks ?? ''];
+      for (let at = 0; at < marks.length; at += MARK_LENGTH) seen.add(marks.slice(at, at + MARK_LENGTH));
+      addUsage(total, partOf(row, seen.size - before));
+    }
+  }
+  return total;
+}
+
+/** Some of a step's replies, each at the step's mean. */
+function partOf(whole: Usage, calls: number): Usage {
+  const share = calls / whole.calls;
+  return {
+    calls,
+    inputTokens: Math.round(whole.inputTokens * share),
+    outputTokens: Math.round(whole.outputTokens * share),
+    dollars: whole.dollars === null ? null : whole.dollars * share,
+    seconds: whole.seconds * share,
+  };
 }

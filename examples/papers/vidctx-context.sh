@@ -1,0 +1,4 @@
+#!/bin/sh
+# VidCtx poster: which caption a frame is given, on NExT-QA val. It needs VIDEOS.
+. "$(dirname "$0")/common.sh"
+experiment vidctx --set context=none,concat,current,static,distant "$@"

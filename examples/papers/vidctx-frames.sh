@@ -1,0 +1,4 @@
+#!/bin/sh
+# VidCtx poster: the number of frames, on NExT-QA val. It needs VIDEOS.
+. "$(dirname "$0")/common.sh"
+experiment vidctx --set frames=1,2,4,8,16,32,64 "$@"

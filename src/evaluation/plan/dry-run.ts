@@ -1,0 +1,87 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { Store } from '../../adapters/store/store';
+import { answerSample } from '../../core/answering/answer-sample';
+import type { Stages } from '../../core/answering/create-tools';
+import type { Failure } from '../../core/failure';
+import type { Variant } from '../../core/manifest';
+import type { Method } from '../../core/method';
+import type { Question } from '../../core/question';
+import type { Sample } from '../../core/sample';
+import { solvedExamples } from '../launch/write-records';
+import type { PreparedRun } from '../prepare/prepare-run';
+import type { Probes } from '../prepare/probe-videos';
+import { groupBy } from '../scoring/group-by';
+import { DrySteps } from './dry-steps';
+import { Ledger } from './ledger';
+import { SCENARIOS } from './stand-ins';
+
+const LONGEST_ANSWER_MS = 60_000;
+
+/** The questions of one variant that ended in the same way before their answer. */
+export interface Stop {
+  variant: string;
+  failure: Failure;
+  questions: number;
+}
+
+/** Runs every method on every question under each scenario, over steps that only count. */
+export async function dryRun(
+  prepared: PreparedRun,
+  store: Store,
+  probes: Probes,
+): Promise<{ ledger: Ledger; stops: Stop[] }> {
+  const { manifest, methods, questions, count } = prepared;
+  const ledger = new Ledger();
+  const stops = new Map<string, Stop>();
+  const sampleOf = sampleMaker(prepared);
+  const names = new AsyncLocalStorage<string>();
+  const stages: Stages = { current: () => names.getStore(), within: (name, work) => names.run(name, work) };
+  const asked = questions.slice(0, count).map(({ label: _label, ...question }, index) => ({ question, index }));
+
+  for (const ofVideo of groupBy(asked, ({ question }) => question.video).values()) {
+    const steps = new DrySteps(store, manifest, probes, ledger);
+    for (const { question, index } of ofVideo) {
+      for (const variant of manifest.variants.filter(({ examples }) => !examples.includes(question.id))) {
+        const method = methods.find((each) => each.method.name === variant.method)?.method as Method;
+        const sample = sampleOf(question, index, variant);
+        let failure: Failure | undefined;
+        for (const scenario of SCENARIOS) {
+          const { outcome } = await inTime(answerSample(method, sample, steps.under(scenario), stages), sample);
+          failure ??= outcome.failure;
+        }
+        if (!failure) continue;
+        const name = `${variant.name}\n${failure.cause}`;
+        const stop = stops.get(name) ?? { variant: variant.name, failure, questions: 0 };
+        stop.questions++;
+        stops.set(name, stop);
+      }
+    }
+  }
+  names.disable();
+  return { ledger, stops: [...stops.values()] };
+}
+
+function sampleMaker(prepared: PreparedRun): (question: Question, index: number, variant: Variant) => Sample {
+  const { name, variants, models, given, frameSize } = prepared.manifest;
+  const examples = solvedExamples(prepared);
+  const keys = Object.fromEntries(Object.entries(models).map(([role, { key }]) => [role, key]));
+  return (question, index, variant) => ({
+    ...{ question, variant, given, frameSize },
+    ref: { run: name, question: index, variant: variants.indexOf(variant), round: 0 },
+    models: keys,
+    offline: true,
+    examples: examples.filter((example) => variant.examples.includes(example.question.id)),
+    captions: variant.readsCaptions ? prepared.tracks.get(question.video) : undefined,
+    source: variant.readsVideos ? prepared.sources.get(question.id) : undefined,
+  });
+}
+
+/** A method that waits for a promise which nothing resolves would otherwise end the process without a word. */
+function inTime<T>(answering: Promise<T>, { variant, question }: Sample): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const late = (): void =>
+      reject(new Error(`${variant.name} did not finish its dry run of question ${question.id}.`));
+    const timer = setTimeout(late, LONGEST_ANSWER_MS);
+    answering.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
