@@ -29,7 +29,9 @@ export async function checkMedia({ options, settings, store, findings, asked, va
   const isUsed = (by: 'readsCaptions' | 'readsVideos'): boolean => variants?.some((variant) => variant[by]) ?? true;
   const [captions, videos] = await Promise.all([
     file && isUsed('readsCaptions')
-      ? findings.attempt(() => (asked ? findCaptions(file, rate, asked, asked) : readCaptions(file, { rate, videos: [] })))
+      ? findings.attempt(() =>
+          asked ? findCaptions(file, rate, asked, asked) : readCaptions(file, { rate, videos: [] }),
+        )
       : undefined,
     folder && isUsed('readsVideos') ? findings.attempt(() => findVideos(folder, asked ?? [])) : undefined,
   ]);
