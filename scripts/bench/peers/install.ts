@@ -1,0 +1,41 @@
+import { delimiter, join } from 'node:path';
+import { buildOnce } from '../../../src/infra/build-once';
+import { cacheFolder } from '../../../src/infra/cache-folder';
+import { installPackage } from '../../../src/infra/install-package';
+import { runProgram } from '../../../src/infra/run-program';
+
+export const INSPECT_VERSION = '0.3.299';
+export const PROMPTFOO_VERSION = '0.126.0';
+const PYTHON_OPENAI_VERSION = '3.77.0';
+const NODE_FOR_PROMPTFOO = 'nodejs=22.22.3';
+
+async function installOnce(name: string, fill: (empty: string) => Promise<unknown>): Promise<string> {
+  const folder = join(cacheFolder(), 'peers', name);
+  await buildOnce(folder, console.error, async (empty) => {
+    console.error(`Installing ${name} into ${folder} (first use only)`);
+    await fill(empty);
+  });
+  return folder;
+}
+
+/** Gives the Python that has Inspect AI. */
+export async function installInspect(): Promise<string> {
+  const pythonIn = (folder: string): string => join(folder, 'bin', 'python');
+  const packages = [`inspect-ai==${INSPECT_VERSION}`, `openai==${PYTHON_OPENAI_VERSION}`];
+  const folder = await installOnce(`inspect-ai-${INSPECT_VERSION}`, async (empty) => {
+    await runProgram('python3', ['-m', 'venv', empty]);
+    await runProgram(pythonIn(empty), ['-m', 'pip', 'install', '--quiet', ...packages]);
+  });
+  return pythonIn(folder);
+}
+
+/** Gives the command line that starts promptfoo. None of its code runs here: install scripts are off. */
+export async function installPromptfoo(): Promise<[node: string, script: string]> {
+  const programs = await installPackage(NODE_FOR_PROMPTFOO, console.error);
+  const env = { ...process.env, PATH: programs + delimiter + process.env.PATH };
+  const flags = ['--ignore-scripts', '--no-audit', '--no-fund', `promptfoo@${PROMPTFOO_VERSION}`];
+  const folder = await installOnce(`promptfoo-${PROMPTFOO_VERSION}`, (empty) =>
+    runProgram(join(programs, 'npm'), ['install', '--prefix', empty, ...flags], { env }),
+  );
+  return [join(programs, 'node'), join(folder, 'node_modules', '.bin', 'promptfoo')];
+}
