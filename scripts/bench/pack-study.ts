@@ -80,7 +80,7 @@ async function study(run: RunStore, spans: EvidenceSpans): Promise<string> {
   }));
 
   return [
-    `${run.name}: n = ${single.rows.length} questions, scored by ${manifest.models.scorer?.identity.id}`,
+    `${run.name}: n = ${single.rows.length} questions, scored by ${manifest.models.scorer?.identity.id}. Shares are in percent.`,
     columns([['', 'answered', 'failed', 'causes', 'clips selected', 'questions with all clips'], ...outcomes]),
     columns([[`Selected clips, in the ${pairs.length} that both answered`, 'Jaccard', 'per clip'], ...agreements]),
     columns([

@@ -12,12 +12,6 @@ const VIDEO_SECONDS = 20;
 
 /** Nothing may grow faster than its input. */
 export async function* commands(bench: Bench): AsyncGenerator<Figure> {
-  const rows = await readLabelled(egoschemaFiles());
-  const size = bench.size(30, 1);
-  const small = await timeCommands(bench, rows.slice(0, size));
-  const large = await timeCommands(bench, rows.slice(0, GROWTH * size));
-  for (const [name, seconds] of small) yield growth(name, size, seconds, large.get(name) ?? Number.NaN);
-
   const few = bench.size(2, 1);
   const videos = await distinctVideos(GROWTH * few, bench.size(VIDEO_SECONDS, 2));
   await bench.useHome('methods');
@@ -29,6 +23,12 @@ export async function* commands(bench: Bench): AsyncGenerator<Figure> {
     };
     yield growth(`run ${method}, from videos`, few, await time(few), await time(GROWTH * few));
   }
+
+  const rows = await readLabelled(egoschemaFiles());
+  const size = bench.size(30, 1);
+  const small = await timeCommands(bench, rows.slice(0, size));
+  const large = await timeCommands(bench, rows.slice(0, GROWTH * size));
+  for (const [name, seconds] of small) yield growth(name, size, seconds, large.get(name) ?? Number.NaN);
 }
 
 function growth(name: string, size: number, small: number, large: number): Figure {

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdtempSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { FootageMaker } from '../../../src/adapters/media/footage-maker';
 import { fittedSize } from '../../../src/adapters/media/sampling';
 import { folderStore } from '../../../src/adapters/store/folder-store';
+import { listVideoFolder } from '../../../src/evaluation/datasets/find-videos';
 import { findProgram } from '../../../src/infra/programs';
 import { runProgram } from '../../../src/infra/run-program';
 import { type Bench, median, timed } from '../bench';
@@ -63,7 +64,8 @@ async function race(
 ): Promise<Record<'probe' | 'own' | 'bare', number>> {
   const ffmpeg = await findProgram('ffmpeg', console.error);
   const ffprobe = await findProgram('ffprobe', console.error);
-  const source = { location: file, bytes: statSync(file).size, stamp: '' };
+  const [source] = await listVideoFolder(dirname(file));
+  assert(source, `${file} is missing.`);
   const { signal } = new AbortController();
   const seconds = { probe: [] as number[], own: [] as number[], bare: [] as number[] };
   while (seconds.own.length < repeats) {

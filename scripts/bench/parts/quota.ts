@@ -56,8 +56,12 @@ async function contend(bench: Bench, runs: string[][], seconds: number): Promise
   const started = runs.map((args, index) =>
     bench.start(['run', ...args, ...model, '--name', `run-${index}`, '--json']),
   );
+  const callsOfRuns = (): Promise<number[]> =>
+    Promise.all(names.map(async (name) => (await bench.vidqa(['status', name, '--json'])).json.usage.calls));
   await bench.untilServed(1);
   await sleep(1000 * (seconds + 1));
+  // On a busy machine, a quick case can be over before the second command has started.
+  if (bench.quick) await bench.until('both runs', async () => Math.min(...(await callsOfRuns())) > 0);
   assert(
     [worker, ...started].every(({ child }) => child.exitCode === null),
     `A worker left early:\n${[worker, ...started].map(({ output }) => output()).join('\n')}`,
@@ -71,8 +75,7 @@ async function contend(bench: Bench, runs: string[][], seconds: number): Promise
   await worker.ended;
 
   const stats = await bench.server.stats();
-  const calls: number[] = [];
-  for (const name of names) calls.push((await bench.command(['status', name, '--json'])).result.json.usage.calls);
+  const calls = await callsOfRuns();
   const counted = calls.reduce((sum, count) => sum + count);
   assert(
     Math.min(...calls) > 0 && counted <= stats.served && stats.repeats === 0,
