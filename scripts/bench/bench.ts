@@ -70,8 +70,8 @@ export class Bench extends Lab {
   /** Times a whole command, which must succeed. */
   async command(args: string[]): Promise<{ seconds: number; result: Ended }> {
     const timing = await timed(() => this.vidqa(args));
-    const { code, stderr } = timing.result;
-    assert(code === 0, `vidqa ${args.join(' ')} ended with code ${code}:\n${stderr.slice(-2000)}`);
+    const { code, stdout, stderr } = timing.result;
+    assert(code === 0, `vidqa ${args.join(' ')} ended with code ${code}:\n${(stdout + stderr).slice(-2000)}`);
     return timing;
   }
 

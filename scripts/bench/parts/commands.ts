@@ -4,6 +4,7 @@ import { BUILT_IN_METHODS } from '../../../src/methods/built-in';
 import type { Bench } from '../bench';
 import { type Captioned, egoschemaFiles, readLabelled, writeData } from '../data';
 import { type Figure, rounded } from '../figure';
+import { MODEL } from '../peers/contender';
 import { VIDEOEVENT } from '../subset';
 import { distinctVideos } from '../videos';
 
@@ -58,8 +59,8 @@ async function timeCommands(bench: Bench, rows: Captioned[]): Promise<Map<string
     ['compare', ...variants.map((variant) => `${name}/${variant.name}`)],
     ['report', name],
     ['show', name, rows.at(-1)?.id ?? ''],
-    ['plan', ...sweep('unused')],
-    ['check', ...sweep('unused')],
+    ['plan', ...sweep(MODEL)],
+    ['check', ...sweep(MODEL)],
     ['copy', name, '--to', join(bench.folder, `${name}-copy`)],
   ]) {
     seconds.set(command, (await bench.command([command, ...args])).seconds);

@@ -1,6 +1,7 @@
 import { assertServed, type Bench, callingSeconds, type Timing } from '../bench';
 import { type Job, promptsOf } from '../prompts';
 
+/** The one id that the scripted server lists. */
 export const MODEL = 'scripted';
 
 export interface SetUp {
