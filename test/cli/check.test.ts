@@ -27,7 +27,7 @@ test('sound input passes with no call and no write, and what was not probed is s
     ...lab.model('m'),
   ]);
   expect(stdout).toContain('will be shut down on 2999-01-01');
-  expect(stdout).toContain('Not probed: replies, pictures, log-probabilities: each takes one tiny call');
+  expect(stdout).toContain('Not probed: replies, pictures, log-probabilities (one tiny call each');
   expect([code, await lab.served(), existsSync(lab.home)]).toEqual([0, 0, false]);
 });
 

@@ -121,7 +121,7 @@ async function checkCalls(
     'log-probabilities': letters > 0 && (() => probeLogprobs(store, endpoint, letters)),
   }).flatMap(([what, probe]) => (probe ? [{ what, probe }] : []));
   if (!call) {
-    notProbed.push(`${probes.map(({ what }) => what).join(', ')}: each takes one tiny call, which --call makes`);
+    notProbed.push(`${probes.map(({ what }) => what).join(', ')} (one tiny call each, which --call makes)`);
     return;
   }
 
