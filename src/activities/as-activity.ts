@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import type { Workplace } from '../adapters/fleet/workplace';
+import { OWNER_GONE } from '../adapters/runs/pauses';
 import type { RunGate } from '../adapters/runs/run-gate';
 import { RunPaused } from '../core/control';
 import { messageOf, QuestionFailure } from '../core/failure';
@@ -34,7 +35,11 @@ export function asActivity<Step extends Origin, Done>(
     } catch (thrown) {
       let error = stop.signal.aborted && !(thrown instanceof RunPaused) ? stop.signal.reason : thrown;
       if (error instanceof InputError) error = await gate.raise({ reason: error.message });
-      if (error instanceof RunPaused) throw ApplicationFailure.nonRetryable(error.message, error.name, error.pause);
+      if (error instanceof RunPaused) {
+        // An owner that was only silent comes back, so that pause is reported as over, which keeps it out of the store.
+        const pause = error.message === OWNER_GONE.reason ? { ...error.pause, until: 0 } : error.pause;
+        throw ApplicationFailure.nonRetryable(error.message, error.name, pause);
+      }
       if (error instanceof QuestionFailure)
         throw ApplicationFailure.nonRetryable(error.message, error.name, error.failure);
       if (!cancellationSignal.aborted) workplace.board.report(step.run, `A step is being retried: ${messageOf(error)}`);

@@ -46,6 +46,7 @@ export async function run({ run: name, searchable }: RunInput): Promise<RunFigur
   const needsSamples = (): boolean => hasRoom() && queue.length === 0 && cursor !== null;
 
   async function start(sample: PendingSample): Promise<void> {
+    const { epoch } = standing;
     running++;
     const end = await runSample(sample, searchable);
     running--;
@@ -63,7 +64,8 @@ export async function run({ run: name, searchable }: RunInput): Promise<RunFigur
       }
     } else {
       queue.unshift(sample);
-      news ??= end?.interrupted;
+      // Without an epoch, what stopped it before a resume would pause the run again.
+      news ??= end && { epoch, ...end.interrupted };
     }
     fillWindow();
   }

@@ -32,7 +32,7 @@ export class Workplace {
     await this.board.exchange();
     // A store that is away is tried again at the next tick. The steps that wait for it say so.
     const tick = (): unknown =>
-      Promise.allSettled([this.board.tick(), this.save(), ...[...this.gates.values()].map((gate) => gate.tick())]);
+      Promise.allSettled([this.showPresence(), this.save(), ...[...this.gates.values()].map((gate) => gate.tick())]);
     this.timer = setInterval(tick, TICK_MS);
   }
 
@@ -40,6 +40,16 @@ export class Workplace {
     clearInterval(this.timer);
     await Promise.allSettled([this.save(), ...[...this.gates.values()].map(({ meter }) => meter.flush())]);
     await this.board.leave().catch(() => {});
+  }
+
+  /** Where Temporal shares a full disk, no step starts, so this is the only write that can meet the fault. */
+  private async showPresence(): Promise<void> {
+    await this.board.tick().catch(async (error: unknown) => {
+      if (!isStoreFull(error)) throw error;
+      await Promise.allSettled(
+        [...this.gates.values()].map((gate) => gate.refresh().then(() => gate.raiseStoreFull())),
+      );
+    });
   }
 
   private async save(): Promise<void> {

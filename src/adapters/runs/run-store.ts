@@ -91,7 +91,7 @@ export class RunStore {
 
   /** Anyone may pause. A record per epoch keeps a late writer from pausing a run that has been resumed since. */
   pause(epoch: number): Slot<Pause> {
-    return this.slot(`pauses/${epoch}`);
+    return this.slot(`pauses/${epoch}`, { reason: 'It was paused, and the record of the reason is damaged.' });
   }
 
   meter(worker: string): Slot<Meter> {
@@ -102,10 +102,10 @@ export class RunStore {
     return getRecords(this.store, `${this.prefix}/meters`);
   }
 
-  private slot<T>(path: string): Slot<T> {
+  private slot<T>(path: string, ifDamaged?: T): Slot<T> {
     const key = `${this.prefix}/${path}`;
     return {
-      get: () => getRecord<T>(this.store, key),
+      get: () => getRecord(this.store, key, ifDamaged),
       put: (value, options) => putRecord(this.store, key, value, options),
     };
   }

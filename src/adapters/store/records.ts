@@ -3,14 +3,14 @@ import type { Store } from './store';
 
 const SUFFIX = '.json.gz';
 
-/** A record is gzipped JSON. Gzip's checksum shows damage, and a damaged record reads as absent. */
-export async function getRecord<T>(store: Store, key: string): Promise<T | undefined> {
+/** A record is gzipped JSON. Gzip's checksum shows damage, and a damaged record reads as absent, or as `ifDamaged`. */
+export async function getRecord<T>(store: Store, key: string, ifDamaged?: T): Promise<T | undefined> {
   const bytes = await store.get(key + SUFFIX);
   if (!bytes) return undefined;
   try {
     return JSON.parse(gunzipSync(bytes).toString()) as T;
   } catch {
-    return undefined;
+    return ifDamaged;
   }
 }
 

@@ -93,15 +93,17 @@ export async function attend(
   return runStatus(last, await readRunState(run, last, unstored).catch(() => ({ ...state, state: 'paused' })));
 }
 
-/** The local services may have been killed, and Temporal may have lost the workflow. */
+/** The local services may have been killed, and Temporal may have lost the workflow, or taken this process for dead. */
 async function revive(launch: Launch, workflow: RunWorkflowHandle): Promise<void> {
   const { run, settings } = launch;
   await temporalTarget(settings);
   for (const endpoint of dutiesOf(launch).endpoints.filter(isLocalModel))
     if (endpoint.server) await connectEndpoint(endpoint, settings);
-  if (await workflow.running()) return;
+  const running = await workflow.running();
+  if (running && running.memo?.paused !== OWNER_GONE.reason) return;
   const results = await readRunResults(run);
-  if ((await readRunState(run, results)).state === 'running') await workflow.startOrWake(results.control);
+  const { state } = await readRunState(run, results);
+  if (state === 'running') await workflow.startOrWake(results.manifest, results.control);
 }
 
 async function lastWord(workflow: RunWorkflowHandle, { state }: RunState): Promise<void> {

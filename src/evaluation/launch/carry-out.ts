@@ -2,8 +2,8 @@ import { changeManualLimits } from '../../adapters/quota/manual-limits';
 import { keepReserve } from '../../adapters/store/reserve';
 import type { Control } from '../../core/control';
 import type { Role } from '../../core/tools';
-import { readRunResults } from '../results/run-results';
-import { hasEnded, type RunStatus, readRunState, runStatus } from '../results/run-status';
+import { hasEnded, readRunResults } from '../results/run-results';
+import { type RunStatus, readRunState, runStatus } from '../results/run-status';
 import type { Attendance } from './attend';
 import { detach } from './detach';
 import { checkLaunch, controlOf, dutiesOf, type Launch } from './launch';
@@ -40,13 +40,15 @@ export async function carryOut(launch: Launch, manner: Manner): Promise<RunStatu
   const workflowId = runWorkflowId(run.name, settings, target);
   const workflow = await RunWorkflowHandle.connect(target, run.name, workflowId);
   try {
+    // Before any worker here can take its work.
+    await workflow.endIfOutdated(launch.manifest, control);
     const placed = { ...control, workflowId, link: workflowLink(target, workflowId) };
     const begin = async (begun: Control): Promise<void> => {
       // A limit given now outranks one that `vidqa limits` set earlier.
       const cleared = Object.fromEntries(Object.keys(begun.flags).map((name) => [name, undefined]));
       if (Object.keys(cleared).length > 0) await changeManualLimits(run.store, Object.keys(begun.limits), cleared);
       await Promise.all([run.control.put(begun), keepReserve(run.store)]);
-      await workflow.startOrWake(begun);
+      await workflow.startOrWake(launch.manifest, begun);
     };
     if (manner.detach) {
       await begin(placed);

@@ -3,7 +3,9 @@ import { Client, Connection, type WorkflowExecutionDescription, WorkflowNotFound
 import { digest, digestOf } from '../../adapters/digest';
 import type { Control } from '../../core/control';
 import { messageOf } from '../../core/failure';
+import type { Manifest } from '../../core/manifest';
 import { RUN_ATTRIBUTE, type RunInput, SEARCH_ATTRIBUTES, STATE_ATTRIBUTE, WAKE_SIGNAL } from '../../core/run-steps';
+import { identityHash } from '../prepare/identity';
 import type { Settings } from '../settings/settings';
 import type { TemporalTarget } from './temporal-target';
 
@@ -13,6 +15,8 @@ const DEADLINE_MS = 15_000;
 export function runWorkflowId(name: string, { home, store }: Settings, { isLocal }: TemporalTarget): string {
   return isLocal && store === join(home, 'store') ? name : `${name}@${digest(store).slice(0, 6)}`;
 }
+
+const layoutOf = (manifest: Manifest, queues: Control['queues']): string => digestOf([identityHash(manifest), queues]);
 
 /** A run's workflow, which holds only work in flight: it can always be started again from the store. */
 export class RunWorkflowHandle {
@@ -33,12 +37,15 @@ export class RunWorkflowHandle {
     return new RunWorkflowHandle(connection, new Client({ connection, namespace: target.namespace }), name, id);
   }
 
-  /** Wakes the running workflow, or starts one. One that has other code, queues or more questions is ended first. */
-  async startOrWake({ queues, count }: Control): Promise<void> {
-    const layout = digestOf(queues);
+  /** Ends a workflow that has other code, other queues or more questions, or that is left from a deleted namesake. */
+  async endIfOutdated(manifest: Manifest, { queues, count }: Control): Promise<void> {
     const running = await this.running();
-    if (running && (running.memo?.layout !== layout || Number(running.memo.count) > count))
+    if (running && (running.memo?.layout !== layoutOf(manifest, queues) || Number(running.memo.count) > count))
       await this.terminate('Started again with other settings');
+  }
+
+  /** Wakes the running workflow, or starts one. */
+  async startOrWake(manifest: Manifest, { queues, count }: Control): Promise<void> {
     const searchable = await this.isSearchable();
     await this.timely(() =>
       this.client.workflow.signalWithStart('run', {
@@ -47,7 +54,7 @@ export class RunWorkflowHandle {
         args: [{ run: this.name, searchable } satisfies RunInput],
         signal: WAKE_SIGNAL,
         signalArgs: [],
-        memo: { layout, count },
+        memo: { layout: layoutOf(manifest, queues), count },
         searchAttributes: searchable ? { [RUN_ATTRIBUTE]: [this.name], [STATE_ATTRIBUTE]: ['running'] } : undefined,
       }),
     );

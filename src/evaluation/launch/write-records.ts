@@ -31,7 +31,8 @@ export async function writeRecords(run: RunStore, prepared: PreparedRun): Promis
     const outcomes = isKnown ? ((await run.outcomes(page).get()) ?? {}) : {};
     const isAnswered = (question: number): boolean =>
       manifest.variants.every((_, variant) => outcomes[outcomeKey({ question, variant })]?.state === 'answered');
-    if (Array.from({ length: size }, (_, offset) => first + offset).every(isAnswered)) return;
+    const hasEnded = Array.from({ length: size }, (_, offset) => first + offset).every(isAnswered);
+    if (hasEnded && ((await run.questions(page).get())?.questions.length ?? 0) >= size) return;
     await run.questions(page).put(questionPage(prepared, first, size));
   };
   const pages = Array.from({ length: Math.ceil(count / PAGE_SIZE) }, (_, page) => page);

@@ -43,7 +43,7 @@ export function runResultsReader(run: RunStore, assumed?: Control): () => Promis
   let manifest: Manifest | undefined;
   let index: IndexedQuestion[] | undefined;
 
-  return async () => {
+  return async function read(): Promise<RunResults> {
     const [control, meters, pageNumbers] = await Promise.all([
       assumed ?? run.control.get(),
       run.meters(),
@@ -60,6 +60,7 @@ export function runResultsReader(run: RunStore, assumed?: Control): () => Promis
     epoch = control.epoch;
     const pageSlots = PAGE_SIZE * manifest.variants.length;
     const pages = new Map(fullPages);
+    const remembered = pages.size;
     const unread = pageNumbers.filter((number) => !pages.has(number));
     const readPage = async (number: number): Promise<void> => {
       const page = (await run.outcomes(number).get()) ?? {};
@@ -79,6 +80,15 @@ export function runResultsReader(run: RunStore, assumed?: Control): () => Promis
         return [{ index: at, question, outcome: slot?.state === 'pending' ? undefined : slot }];
       }),
     }));
-    return { manifest, control, variants, spending: [...meters.values()].flatMap((meter) => meter.spending) };
+    const spending = [...meters.values()].flatMap((meter) => meter.spending);
+    const results = { manifest, control, variants, spending };
+    if (remembered === 0 || !hasEnded(results)) return results;
+    // The store may have lost a page since it was read, so memory never declares the end.
+    fullPages.clear();
+    return read();
   };
+}
+
+export function hasEnded({ variants }: RunResults): boolean {
+  return variants.every(({ rows }) => rows.every(({ outcome }) => outcome));
 }
