@@ -14,6 +14,7 @@ import { Workplace } from '../adapters/fleet/workplace';
 import type { FfmpegPrograms } from '../adapters/media/programs';
 import type { Endpoint } from '../adapters/models/endpoint';
 import type { Store } from '../adapters/store/store';
+import { messageOf } from '../core/failure';
 import { mediaQueue, modelQueue, workflowQueue } from './queue-names';
 
 /** Calls in flight are paid for, so a worker that stops waits this long for their replies. */
@@ -87,7 +88,10 @@ export async function startWorkers(plan: WorkerPlan): Promise<Workers> {
   }
   workplace.board.queues.push(...queues.keys());
 
-  const connection = await NativeConnection.connect(plan.connection);
+  const connection = await NativeConnection.connect(plan.connection).catch((cause: unknown) => {
+    const remedy = 'Check TEMPORAL_ADDRESS and the cluster.';
+    throw new Error(`Temporal at ${plan.connection.address} does not answer (${messageOf(cause)}). ${remedy}`);
+  });
   const workers = await Promise.all(
     [...queues].map(([taskQueue, options]) =>
       Worker.create({ ...COMMON, ...options, connection, namespace, taskQueue }),
