@@ -33,6 +33,8 @@ export class Lab {
   readonly store = join(this.home, 'store');
   /** Added to every command's environment. */
   env: NodeJS.ProcessEnv = {};
+  /** The program that commands run. */
+  cli = CLI;
   server!: ScriptedServer;
   private readonly running = new Set<Started>();
   private readonly homes = new Set<string>();
@@ -74,7 +76,7 @@ export class Lab {
       ...env,
     };
     this.homes.add(whole.VIDQA_HOME);
-    const child = spawn(process.execPath, [CLI, ...args], {
+    const child = spawn(process.execPath, [this.cli, ...args], {
       cwd: this.folder,
       env: whole,
       stdio: ['ignore', 'pipe', 'pipe'],
@@ -165,6 +167,11 @@ export class Lab {
     await Promise.all([...this.running].map(({ child, ended }) => child.kill('SIGKILL') && ended));
   }
 }
+
+// Scripts use `Lab` too, and are type-checked without jest's globals.
+declare const beforeAll: (hook: () => unknown) => void;
+declare const afterEach: typeof beforeAll;
+declare const afterAll: typeof beforeAll;
 
 /** One lab for a test file, reset after each test. */
 export function useLab(): Lab {

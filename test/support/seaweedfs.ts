@@ -74,6 +74,7 @@ export async function startSeaweedFs(folder: string, earlierPorts?: Ports): Prom
 }
 
 async function storesAndServes(env: S3Environment): Promise<boolean> {
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   const client = new S3Client({
     endpoint: env.AWS_ENDPOINT_URL,
     region: env.AWS_REGION,

@@ -1,0 +1,31 @@
+export interface ChaosReport {
+  seconds: { calm: number; chaos: number };
+  /** SIGKILLs that met a live process before the run had ended, by victim. */
+  killed: Record<string, number>;
+  spells: Record<string, number>;
+  randomFaults: number;
+  /** Commands that ended by themselves and were given again, by exit code and message. */
+  exits: Record<string, number>;
+  /** The run's own count, and the number of exported rows. */
+  answered: number;
+  rows: number;
+  /** Questions whose exported row is not the calm run's. */
+  differing: string[];
+  calmCalls: number;
+  /** Every reply beyond the calm run's, the tiny requests that test a failing server included. */
+  boughtTwice: number;
+  /** The calls in flight at each kill, and the replies of the second before it, added up. */
+  allowedTwice: number;
+}
+
+export function brokenPromises(plan: { questions: number; kills: number }, report: ChaosReport): string[] {
+  const { answered, rows, differing, boughtTwice, allowedTwice } = report;
+  const kills = Object.values(report.killed).reduce((sum, count) => sum + count, 0);
+  return [
+    kills < plan.kills && `The run ended after ${kills} of ${plan.kills} kills. Give it more questions.`,
+    (answered !== plan.questions || rows !== plan.questions) &&
+      `${plan.questions} questions gave ${answered} answers and ${rows} rows.`,
+    differing.length > 0 && `${differing.length} rows differ from the calm run's.`,
+    boughtTwice > allowedTwice && `${boughtTwice} calls were bought twice, and the kills allow ${allowedTwice}.`,
+  ].filter((broken) => broken !== false);
+}
