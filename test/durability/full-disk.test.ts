@@ -49,4 +49,13 @@ if (!mayMount) process.stderr.write('Skipped, because this user may not mount a 
     await trial.finish('small', ['resume', 'small', '--json']);
     if (!('VIDQA_HOME' in env)) expect(await lab.served()).toBe(trial.calls);
   });
+
+  test('pauses a run that has no step under way', async () => {
+    const config = lab.writeConfig({ models: { far: { baseUrl: lab.server.url, dedicated: true } } }, 'far.yaml');
+    const flags = [...lab.data(1).slice(0, 2), '--model', 'far', '--config', config, '--store', disk, '--json'];
+    const { ended, output } = lab.start(['run', 'blind', ...flags]);
+    await lab.until('the run to wait', () => output().includes('no worker on queue'));
+    fill();
+    expect((await ended).json).toMatchObject({ state: 'paused', reason: expect.stringMatching(/is full/) });
+  });
 });
