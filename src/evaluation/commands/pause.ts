@@ -1,7 +1,7 @@
 import type { Pause } from '../../core/control';
 import { runningTarget } from '../launch/temporal-target';
-import { hasEnded, readRunResults } from '../results/run-results';
-import { type RunStatus, readRunState, runStatus } from '../results/run-status';
+import { readRunResults } from '../results/run-results';
+import { hasEnded, type RunStatus, readRunState, runStatus } from '../results/run-status';
 import type { Place } from '../settings/settings';
 import { withRun } from './with-run';
 

@@ -5,6 +5,7 @@ import type { Control } from '../../core/control';
 import { InputError } from '../../core/input-error';
 import type { IndexedQuestion, Manifest, Variant } from '../../core/manifest';
 import type { Outcome, Spending } from '../../core/outcome';
+import { hasEnded } from './run-status';
 
 export interface ResultRow {
   /** The question's place in the run. */
@@ -87,8 +88,4 @@ export function runResultsReader(run: RunStore, assumed?: Control): () => Promis
     fullPages.clear();
     return read();
   };
-}
-
-export function hasEnded({ variants }: RunResults): boolean {
-  return variants.every(({ rows }) => rows.every(({ outcome }) => outcome));
 }

@@ -5,7 +5,7 @@ import { waitingReasons } from '../../adapters/runs/waiting-reasons';
 import type { Pause } from '../../core/control';
 import type { Span } from '../../core/question';
 import { type RunSummary, summariseRun } from '../scoring/summarise-run';
-import { hasEnded, type RunResults } from './run-results';
+import type { RunResults } from './run-results';
 
 export interface RunState {
   state: 'running' | 'paused' | 'cancelled' | 'completed';
@@ -22,6 +22,10 @@ export interface RunStatus extends RunState, RunSummary {
   budget: number | null;
   /** The size of its data, where `--limit` leaves some out. */
   limitedFrom: number | null;
+}
+
+export function hasEnded({ variants }: RunResults): boolean {
+  return variants.every(({ rows }) => rows.every(({ outcome }) => outcome));
 }
 
 /** From the store alone, so it needs no Temporal. `unstored` is a pause that the store could not take. */
