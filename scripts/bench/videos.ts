@@ -9,7 +9,7 @@ import { dataFile } from './data';
 const SOURCES = ['bottle-detection.mp4', 'one-by-one-person-detection.mp4'];
 const QUIET = ['-nostdin', '-v', 'error'];
 
-export async function ffmpeg(...args: string[]): Promise<void> {
+async function ffmpeg(...args: string[]): Promise<void> {
   await runProgram(await findProgram('ffmpeg', console.error), [...QUIET, ...args]);
 }
 

@@ -86,7 +86,7 @@ async function buy(job: CallJob, request: ChatRequest, onTurn: () => void): Prom
 }
 
 /** Throws for a reply that shows a fault of the server's set-up. It is not stored, so mending the server is enough. */
-export async function refuseUnsound(job: CallJob, request: ChatRequest, reply: Reply): Promise<void> {
+async function refuseUnsound(job: CallJob, request: ChatRequest, reply: Reply): Promise<void> {
   const { endpoint, buyer, step, order } = job;
   const declined = reply.refusal || reply.finish === 'content_filter';
   const fault = step.letters && !declined && logprobsFault(endpoint.name, reply, step.letters);

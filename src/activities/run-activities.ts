@@ -12,6 +12,7 @@ import type { EndedSample, RunSteps, Standing, Tallies } from '../core/run-steps
 import { sumUsage } from '../core/usage';
 import { BATCHED_WINDOW } from './question-window';
 import { RunBook } from './run-book';
+import { endStuckSamples } from './stuck-samples';
 
 const BOOKS_KEPT = 8;
 /** Bounds the size of one result in the run's history. */
@@ -74,6 +75,7 @@ export function runActivities(workplace: Workplace): RunSteps {
       calls,
       dollars,
       window: control.batch.length > 0 ? BATCHED_WINDOW : book.window.size(Math.max(1, ...concurrency)),
+      stuck: book.hasOwnMethods && ended.length === 0 ? await endStuckSamples() : undefined,
       pause: gate.pause,
       waiting: waitingReasons(name, control, [...presences.values()].filter(isLive)),
     };

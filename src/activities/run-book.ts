@@ -13,7 +13,7 @@ import { getRecord } from '../adapters/store/records';
 import { type Control, RunPaused } from '../core/control';
 import type { IndexedQuestion, Manifest } from '../core/manifest';
 import type { EndedSample, PendingSample, Tallies } from '../core/run-steps';
-import type { Sample, SampleRef } from '../core/sample';
+import { type Sample, type SampleRef, sampleOf } from '../core/sample';
 import type { SolvedExample } from '../core/tools';
 import type { ProbedVideo } from '../core/video';
 import { QuestionWindow } from './question-window';
@@ -46,6 +46,10 @@ export class RunBook {
 
   get pageCount(): number {
     return Math.ceil(this.index.length / PAGE_SIZE);
+  }
+
+  get hasOwnMethods(): boolean {
+    return this.manifest.variants.some(({ code }) => code);
   }
 
   get total(): number {
@@ -88,22 +92,12 @@ export class RunBook {
   async sample(ref: SampleRef): Promise<Sample> {
     const { questions, tracks } = await this.pages.forceFetch(pageOf(ref.question));
     const { label: _label, source, track, ...question } = this.sound(questions[ref.question % PAGE_SIZE]);
-    const { models, given, frameSize, variants } = this.manifest;
-    const variant = this.sound(variants[ref.variant]);
-    const video =
-      variant.readsVideos && source ? await getRecord<ProbedVideo>(this.run.store, probeKey(source)) : undefined;
+    const { manifest, examples, control } = this;
+    const captions = track === undefined ? undefined : tracks[track];
+    const sample = sampleOf(manifest, ref, { question, captions, source, examples, offline: control.offline });
     return {
-      ref,
-      question,
-      variant,
-      models: Object.fromEntries(Object.entries(models).map(([role, { key }]) => [role, key])),
-      given,
-      frameSize,
-      offline: this.control.offline,
-      examples: this.examples.filter((example) => variant.examples.includes(example.question.id)),
-      captions: variant.readsCaptions && track !== undefined ? tracks[track] : undefined,
-      source: variant.readsVideos ? source : undefined,
-      video,
+      ...sample,
+      video: sample.source && (await getRecord<ProbedVideo>(this.run.store, probeKey(sample.source))),
     };
   }
 

@@ -31,6 +31,15 @@ export interface Outcome {
   round: number;
 }
 
+/** Outcomes pass through the run's history. */
+export const MAX_MESSAGE_LENGTH = 1500;
+
+/** For a method that broke its workflow, so that nothing else is known of its question. */
+export function methodErrorOutcome(message: string, round: number): Outcome {
+  const failure = { cause: 'method error', message: message.slice(0, MAX_MESSAGE_LENGTH) } as const;
+  return { state: 'failed', prediction: null, failure, usage: [], round };
+}
+
 /** All that is known of one outcome, for `show` and the report. */
 export interface Detail {
   question: Question;

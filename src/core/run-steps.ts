@@ -38,6 +38,8 @@ export interface Standing {
   calls: number;
   dollars: number | null;
   window: number;
+  /** Samples that were ended just now because their method had broken their workflow. Not yet recorded. */
+  stuck?: EndedSample[];
   pause?: Pause;
   waiting: string[];
 }

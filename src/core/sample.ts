@@ -1,5 +1,5 @@
 import type { CaptionTrack } from './caption-track';
-import type { Variant } from './manifest';
+import type { Manifest, Variant } from './manifest';
 import type { Question } from './question';
 import type { Given, Role, SolvedExample } from './tools';
 import type { ProbedVideo, VideoSource } from './video';
@@ -27,6 +27,28 @@ export interface Sample {
   source?: VideoSource;
   /** Present where the video has been probed before. */
   video?: ProbedVideo;
+}
+
+/** Of all that the run has for a question, a variant gets only what it asked for. */
+export function sampleOf(
+  { variants, models, given, frameSize }: Manifest,
+  ref: SampleRef,
+  {
+    question,
+    captions,
+    source,
+    examples,
+    offline,
+  }: Pick<Sample, 'question' | 'captions' | 'source' | 'examples' | 'offline'>,
+): Sample {
+  const variant = variants[ref.variant] as Variant;
+  return {
+    ...{ ref, question, variant, given, frameSize, offline },
+    models: Object.fromEntries(Object.entries(models).map(([role, { key }]) => [role, key])),
+    examples: examples.filter((example) => variant.examples.includes(example.question.id)),
+    captions: variant.readsCaptions ? captions : undefined,
+    source: variant.readsVideos ? source : undefined,
+  };
 }
 
 /** Readable, and unique within its run. */

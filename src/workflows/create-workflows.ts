@@ -11,7 +11,7 @@ export function createWorkflows(own: Readonly<Record<string, Method>>): { run: t
     if (!found) throw new Error(`This worker's workflows do not have the method "${method}".`);
     return found;
   });
-  // By default a stray error, such as a promise that a method did not await, is retried for ever.
+  // By default any error that is not Temporal's own is retried for ever.
   setWorkflowOptions({ failureExceptionTypes: [Error] }, question);
   return { run, question };
 }

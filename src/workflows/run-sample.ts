@@ -1,10 +1,11 @@
 import { ApplicationFailure, executeChild, isCancellation, sleep, workflowInfo } from '@temporalio/workflow';
+import { methodErrorOutcome } from '../core/outcome';
 import { type PendingSample, RUN_ATTRIBUTE, STATE_ATTRIBUTE, VARIANT_ATTRIBUTE } from '../core/run-steps';
 import { sampleWorkflowId } from '../core/sample';
 import { asText } from './as-text';
 import type { SampleEnd, SampleWorkflow } from './sample-workflow';
 
-/** Runs a sample's workflow to its end. Undefined means that it has to be started again. */
+/** Runs a sample's workflow to its end. Undefined means that it had none of its own. */
 export async function runSample(sample: PendingSample, searchable: boolean): Promise<SampleEnd | undefined> {
   const { id, variantName, title, ...ref } = sample;
   try {
@@ -21,13 +22,12 @@ export async function runSample(sample: PendingSample, searchable: boolean): Pro
     if (cause instanceof ApplicationFailure) return methodError(cause.stack || cause.message, ref.round);
     if (/exceeds? (size )?limit/i.test(String(cause))) return methodError(String(cause), ref.round);
     if (isCancellation(error) && !cause) throw error;
-    // Someone ended it by hand, or its namesake under an earlier run workflow is still being ended.
+    // It was ended from outside, or its namesake under an earlier run workflow is still being ended.
     await sleep('1 s');
     return undefined;
   }
 }
 
 function methodError(message: string, round: number): SampleEnd {
-  const failure = { cause: 'method error', message: message.slice(0, 1500) } as const;
-  return { answer: 'none', outcome: { state: 'failed', prediction: null, failure, usage: [], round } };
+  return { answer: 'none', outcome: methodErrorOutcome(message, round) };
 }

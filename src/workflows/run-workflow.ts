@@ -50,24 +50,27 @@ export async function run({ run: name, searchable }: RunInput): Promise<RunFigur
     running++;
     const end = await runSample(sample, searchable);
     running--;
+    // One with no end of its own is left to the last look at the store.
     if (end && 'outcome' in end) {
       const { run, question, variant, round } = sample;
-      const { failure } = end.outcome;
-      if (ended.push({ ref: { run, question, variant, round }, outcome: end.outcome }) === 1) {
-        recordAt = Math.min(recordAt, Date.now() + RECORD_INTERVAL_MS);
-      }
-      failuresInARow = failure ? failuresInARow + 1 : 0;
-      if (failure && failuresInARow >= FAILURES_BEFORE_PAUSE && !standing.pause && !isLastWindow()) {
-        const reason = `${failuresInARow} questions in a row failed. The last: ${failure.cause}: ${failure.message}`;
-        news = { reason, epoch: standing.epoch };
-        failuresInARow = 0;
-      }
-    } else {
+      collect({ ref: { run, question, variant, round }, outcome: end.outcome });
+    } else if (end) {
       queue.unshift(sample);
       // Without an epoch, what stopped it before a resume would pause the run again.
-      news ??= end && { epoch, ...end.interrupted };
+      news ??= { epoch, ...end.interrupted };
     }
     fillWindow();
+  }
+
+  function collect(sample: EndedSample): void {
+    const { failure } = sample.outcome;
+    if (ended.push(sample) === 1) recordAt = Math.min(recordAt, Date.now() + RECORD_INTERVAL_MS);
+    failuresInARow = failure ? failuresInARow + 1 : 0;
+    if (failure && failuresInARow >= FAILURES_BEFORE_PAUSE && !standing.pause && !isLastWindow()) {
+      const reason = `${failuresInARow} questions in a row failed. The last: ${failure.cause}: ${failure.message}`;
+      news = { reason, epoch: standing.epoch };
+      failuresInARow = 0;
+    }
   }
 
   function fillWindow(): void {
@@ -81,6 +84,7 @@ export async function run({ run: name, searchable }: RunInput): Promise<RunFigur
     woken = false;
     standing = await runSteps.recordOutcomes(name, ended.splice(0), told);
     if (news === told) news = undefined;
+    standing.stuck?.forEach(collect);
     Object.assign(tallies, standing.tallies);
     display.show(standing.pause ? 'paused' : 'running', tallies, standing);
     quietMs = busy ? QUIET_INTERVAL_MS.first : Math.min(quietMs * 2, QUIET_INTERVAL_MS.longest);

@@ -4,7 +4,7 @@ import type { Pause } from '../core/control';
 import { messageOf } from '../core/failure';
 import type { Variant } from '../core/manifest';
 import type { Method } from '../core/method';
-import type { Outcome } from '../core/outcome';
+import type { Detail, Outcome } from '../core/outcome';
 import { letterOf } from '../core/question';
 import { STATE_ATTRIBUTE } from '../core/run-steps';
 import type { SampleRef } from '../core/sample';
@@ -22,13 +22,11 @@ export type SampleWorkflow = (ref: SampleRef) => Promise<SampleEnd>;
 export function createSampleWorkflow(methodOf: (variant: Variant) => Method): SampleWorkflow {
   async function answer(ref: SampleRef): Promise<SampleEnd> {
     const { sample, queues } = await runSteps.loadSample(ref);
-    let interruption: unknown;
-    const { steps, isIdle } = temporalSteps(queues, (error) => {
-      interruption ??= error;
+    const { outcome, detail } = await new Promise<{ outcome: Outcome; detail: Detail }>((resolve, interrupt) => {
+      const { steps, isIdle } = temporalSteps(queues, interrupt);
+      const method = neverHanging(methodOf(sample.variant), isIdle);
+      answerSample(method, sample, steps, scopedStages()).then(resolve, interrupt);
     });
-    const method = neverHanging(methodOf(sample.variant), isIdle);
-    const { outcome, detail } = await answerSample(method, sample, steps, scopedStages());
-    if (interruption) throw interruption;
     await runSteps.saveDetail(ref, detail);
 
     const { prediction, failure } = outcome;

@@ -16,7 +16,7 @@ const STEP_OPTIONS: ActivityOptions = {
 
 /**
  * Steps as activities, each on the queue of the model or program that it needs. `interrupt` hears of what is no fault
- * of the question, such as a pause, since a method could catch the error and answer without that step.
+ * of the question, such as a pause. That step never returns, or a method could catch its error and answer without it.
  */
 export function temporalSteps(
   queues: Control['queues'],
@@ -33,7 +33,7 @@ export function temporalSteps(
       const failure = failureDetail<Failure>(error, 'QuestionFailure');
       if (failure) throw new QuestionFailure(failure.cause, failure.message);
       interrupt(error);
-      throw error;
+      return await new Promise<never>(() => {});
     } finally {
       pending--;
     }

@@ -4,9 +4,8 @@ import { Readable } from 'node:stream';
 import type { ReadableStream } from 'node:stream/web';
 import OpenAI, { type ClientOptions } from 'openai';
 import type { Batch } from 'openai/resources/batches';
-import { EnvHttpProxyAgent } from 'undici';
 import type { Server } from '../models/endpoint';
-import { clientOptions } from '../models/model-client';
+import { clientOptions, connectionPool } from '../models/model-client';
 import type { SentBatch } from './ledger';
 
 export const CHAT_URL = '/v1/chat/completions';
@@ -24,9 +23,7 @@ export interface OutputLine {
 
 /** Single requests to a provider's files and batches. It neither waits nor retries. */
 export class BatchClient {
-  private readonly dispatcher = new EnvHttpProxyAgent({
-    noProxy: `${process.env.no_proxy ?? process.env.NO_PROXY ?? ''},localhost,127.0.0.1,[::1]`,
-  });
+  private readonly dispatcher = connectionPool();
   private readonly openai: OpenAI;
 
   constructor(server: Server) {

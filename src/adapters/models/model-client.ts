@@ -1,5 +1,5 @@
 import OpenAI, { type ClientOptions } from 'openai';
-import { EnvHttpProxyAgent } from 'undici';
+import { type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import type { Limits, ModelIdentity } from '../../core/model';
 import { chatBody, replyOf } from './chat-body';
 import type { Server } from './endpoint';
@@ -10,7 +10,6 @@ import { statedLimits } from './stated-limits';
 
 /** The client's own time-out misses a stalled body, so it is set out of the way of `leanFetch`'s. */
 const NEVER_MS = 2 ** 31 - 1;
-const LOOPBACK_NAMES = 'localhost,127.0.0.1,[::1]';
 
 export interface Delivery {
   replies: Reply[];
@@ -31,11 +30,15 @@ export function clientOptions({ baseUrl, apiKey, apiKeyEnv }: Server): ClientOpt
   };
 }
 
+/** Keep-alive connections, through the environment's proxy for all but loopback. */
+export function connectionPool(): Dispatcher {
+  const { no_proxy, NO_PROXY } = process.env;
+  return new EnvHttpProxyAgent({ noProxy: `${no_proxy ?? NO_PROXY ?? ''},localhost,127.0.0.1,[::1]` });
+}
+
 /** Single requests to one OpenAI-compatible server. It neither waits nor retries. */
 export class ModelClient {
-  private readonly dispatcher = new EnvHttpProxyAgent({
-    noProxy: `${process.env.no_proxy ?? process.env.NO_PROXY ?? ''},${LOOPBACK_NAMES}`,
-  });
+  private readonly dispatcher = connectionPool();
   private readonly openai: OpenAI;
 
   constructor(

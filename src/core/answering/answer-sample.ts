@@ -1,15 +1,13 @@
 import { trackEnd } from '../caption-track';
 import { type Failure, messageOf, QuestionFailure } from '../failure';
 import type { Answer, Method } from '../method';
-import type { Detail, Outcome } from '../outcome';
+import { type Detail, MAX_MESSAGE_LENGTH, type Outcome } from '../outcome';
 import type { Span } from '../question';
 import type { Sample } from '../sample';
 import type { Steps } from '../steps';
 import { createTools, originOf, type Stages } from './create-tools';
 import { FootageSupply } from './footage-supply';
 import { Trace } from './trace';
-
-const MAX_MESSAGE_LENGTH = 1500;
 
 /** Runs a method on one sample. Whatever the method does, the sample ends answered or failed with a cause. */
 export async function answerSample(

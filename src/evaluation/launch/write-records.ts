@@ -52,7 +52,7 @@ export async function writeRecords(run: RunStore, prepared: PreparedRun): Promis
   if (!isKnown) await run.manifest.put(manifest);
 }
 
-export function questionPage({ questions, tracks, sources }: PreparedRun, first: number, size: number): QuestionPage {
+function questionPage({ questions, tracks, sources }: PreparedRun, first: number, size: number): QuestionPage {
   const part = questions.slice(first, first + size);
   const videos = [...new Set(part.map(({ video }) => video))].filter((video) => tracks.has(video));
   return {

@@ -6,7 +6,7 @@ import type { Failure } from '../../core/failure';
 import type { Variant } from '../../core/manifest';
 import type { Method } from '../../core/method';
 import type { Question } from '../../core/question';
-import type { Sample } from '../../core/sample';
+import { type Sample, sampleOf } from '../../core/sample';
 import { solvedExamples } from '../launch/write-records';
 import type { PreparedRun } from '../prepare/prepare-run';
 import type { Probes } from '../prepare/probe-videos';
@@ -62,18 +62,14 @@ export async function dryRun(
 }
 
 function sampleMaker(prepared: PreparedRun): (question: Question, index: number, variant: Variant) => Sample {
-  const { name, variants, models, given, frameSize } = prepared.manifest;
+  const { manifest, tracks, sources } = prepared;
   const examples = solvedExamples(prepared);
-  const keys = Object.fromEntries(Object.entries(models).map(([role, { key }]) => [role, key]));
-  return (question, index, variant) => ({
-    ...{ question, variant, given, frameSize },
-    ref: { run: name, question: index, variant: variants.indexOf(variant), round: 0 },
-    models: keys,
-    offline: true,
-    examples: examples.filter((example) => variant.examples.includes(example.question.id)),
-    captions: variant.readsCaptions ? prepared.tracks.get(question.video) : undefined,
-    source: variant.readsVideos ? prepared.sources.get(question.id) : undefined,
-  });
+  return (question, index, variant) =>
+    sampleOf(
+      manifest,
+      { run: manifest.name, question: index, variant: manifest.variants.indexOf(variant), round: 0 },
+      { question, captions: tracks.get(question.video), source: sources.get(question.id), examples, offline: true },
+    );
 }
 
 /** A method that waits for a promise which nothing resolves would otherwise end the process without a word. */
