@@ -49,11 +49,16 @@ async function bundle(own: readonly OwnCode[], folder: string): Promise<string> 
   const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
   for (const { hash, code } of own) await writeFile(join(folder, `${hash}.cjs`), code);
   const methods = own.map(({ hash }) => `"${hash}": require("./${hash}.cjs").default`);
-  const workflows = JSON.stringify(join(DIST, 'workflows/create-workflows.js'));
+  const workflows = join(DIST, 'workflows/create-workflows.js');
   const workflowsPath = join(folder, 'workflows.cjs');
-  await writeFile(workflowsPath, `module.exports = require(${workflows}).createWorkflows({ ${methods} });`);
+  await writeFile(
+    workflowsPath,
+    `module.exports = require(${JSON.stringify(workflows)}).createWorkflows({ ${methods} });`,
+  );
   const { code } = await bundleWorkflowCode({
     workflowsPath,
+    // Without this, every question evaluates all of vidqa's modules anew. They keep no state. Users' own may.
+    preloadModules: [...(own.length > 0 ? [] : [join(DIST, 'workflows/short-stacks.js')]), workflows],
     logger: new DefaultLogger('ERROR'),
     webpackConfigHook: (config) => ({
       ...config,

@@ -11,7 +11,7 @@ import { readStoredQuestions } from '../../src/evaluation/results/stored-questio
 import { findProgram } from '../../src/infra/programs';
 import { useLab } from '../support/lab';
 import { makeNumberedVideo } from '../support/videos';
-import { CONCURRENCY, CRAWL_MS, Trial } from './trial';
+import { CRAWL_MS, Trial } from './trial';
 
 const lab = useLab();
 const trial = new Trial(lab, 12, 30);
@@ -93,7 +93,7 @@ describe('while a run goes on', () => {
           expect([first.code, first.json.reason]).toEqual([4, expect.stringMatching(/damaged\. Give its "vidqa run"/)]);
         await trial.finish(name);
       }
-      expect(await lab.served()).toBeLessThanOrEqual(trial.calls + (path === 'control' ? CONCURRENCY : 0));
+      expect(await lab.served()).toBeLessThanOrEqual(trial.calls);
     },
   );
 

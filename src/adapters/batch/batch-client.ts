@@ -2,10 +2,11 @@ import { openAsBlob } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import type { ReadableStream } from 'node:stream/web';
-import OpenAI, { type ClientOptions } from 'openai';
+import type { OpenAI } from 'openai';
 import type { Batch } from 'openai/resources/batches';
+import type { Dispatcher } from 'undici';
 import type { Server } from '../models/endpoint';
-import { clientOptions, connectionPool } from '../models/model-client';
+import { connectOpenAi } from '../models/openai-connection';
 import type { SentBatch } from './ledger';
 
 export const CHAT_URL = '/v1/chat/completions';
@@ -23,13 +24,11 @@ export interface OutputLine {
 
 /** Single requests to a provider's files and batches. It neither waits nor retries. */
 export class BatchClient {
-  private readonly dispatcher = connectionPool();
+  private readonly dispatcher: Dispatcher;
   private readonly openai: OpenAI;
 
   constructor(server: Server) {
-    // With no redirect, the key goes to no other URL, and fetch keeps no copy of an upload.
-    const fetchOptions = { dispatcher: this.dispatcher, redirect: 'error' } as ClientOptions['fetchOptions'];
-    this.openai = new OpenAI({ ...clientOptions(server), timeout: CALL_TIMEOUT_MS, fetchOptions });
+    ({ openai: this.openai, dispatcher: this.dispatcher } = connectOpenAi(server, CALL_TIMEOUT_MS));
   }
 
   async upload(path: string, signal: AbortSignal): Promise<string> {

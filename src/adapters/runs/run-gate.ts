@@ -90,7 +90,8 @@ export class RunGate {
   readonly refresh: () => Promise<void> = coalesced(async () => {
     const startedAt = Date.now();
     const control = await this.run.control.get();
-    this.current = control;
+    // Calls in flight still need its prices.
+    this.current = control ?? this.current;
     const pause = control ? await this.reasonToPause(control) : recordsDamaged(this.run.store.location);
     this.refreshedAt = startedAt;
     const raised = this.raised?.epoch === control?.epoch && isInForce(this.raised) ? this.raised : undefined;

@@ -19,9 +19,9 @@ export function folderStore(root: string): Store {
       const path = pathOf(key);
       const folder = dirname(path);
       const draft = join(folder, `.${randomUUID()}`);
-      await mkdir(folder, { recursive: true, mode: 0o700 });
+      const write = (): Promise<void> => writeFile(draft, bytes, { flush: sync });
       try {
-        await writeFile(draft, bytes, { flush: sync });
+        await write().catch(() => mkdir(folder, { recursive: true, mode: 0o700 }).then(write));
         await rename(draft, path);
       } catch (error) {
         await rm(draft, { force: true });
