@@ -14,6 +14,7 @@ type VectorMaths = typeof import('../adapters/models/stored-vectors');
 
 export interface ModelActivities {
   activities: Pick<Steps, 'call' | 'embed' | 'cluster' | 'nearest'>;
+  slowestReplyMs(): number;
   close(): Promise<void>;
 }
 
@@ -77,6 +78,7 @@ export function modelActivities(workplace: Workplace, endpoint: Endpoint): Model
       cluster: onVectors(({ clusterStored }) => clusterStored),
       nearest: onVectors(({ nearestStored }) => nearestStored),
     },
+    slowestReplyMs: () => buyer?.patience.slowestMs ?? 0,
     close: async () => void (await Promise.all([buyer?.client.close(), batches?.close()])),
   };
 }

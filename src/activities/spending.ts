@@ -66,6 +66,6 @@ export function offlineMiss(model: string, step: CallStep | EmbedStep, { prompt,
       : prompt;
   return (
     `The run is offline, and the store has no reply of ${model} for question ${step.order + 1}, stage ` +
-    `"${step.stage}"${shown}: ${JSON.stringify(text)}. Run it without --offline to buy what is missing.`
+    `"${step.stage}"${shown}: ${JSON.stringify(text)}. Resume with --no-offline to buy what is missing.`
   );
 }

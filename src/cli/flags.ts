@@ -82,7 +82,8 @@ export function conductFlags(command: Command): Command {
       (text, earlier: string[] | false) => commaList(text, earlier || []),
     )
     .option('--no-batch', 'go back to calling online')
-    .option('--offline', 'answer from stored replies only');
+    .option('--offline', 'answer from stored replies only')
+    .option('--no-offline', 'resume an offline run online');
 }
 
 /** What `run`, `check` and `plan` take. */

@@ -8,7 +8,7 @@ import {
   type WorkerOptions,
 } from '@temporalio/worker';
 import { mediaActivities } from '../activities/media-activities';
-import { modelActivities } from '../activities/model-activities';
+import { type ModelActivities, modelActivities } from '../activities/model-activities';
 import { runActivities } from '../activities/run-activities';
 import { Workplace } from '../adapters/fleet/workplace';
 import type { FfmpegPrograms } from '../adapters/media/programs';
@@ -17,7 +17,7 @@ import type { Store } from '../adapters/store/store';
 import { messageOf } from '../core/failure';
 import { mediaQueue, modelQueue, workflowQueue } from './queue-names';
 
-/** Calls in flight are paid for, so a worker that stops waits this long for their replies. */
+/** Calls in flight are paid for, so a worker that stops waits this long for them, or twice its slowest reply. */
 const GRACE_MS = 10_000;
 
 export interface WorkerPlan {
@@ -62,6 +62,7 @@ export async function startWorkers(plan: WorkerPlan): Promise<Workers> {
   const { store, namespace, bundles, media, endpoints } = plan;
   const workplace = new Workplace(store);
   const queues = new Map<string, Partial<WorkerOptions>>();
+  const models: ModelActivities[] = [];
   const closers: (() => Promise<void>)[] = [];
   const serve = (names: string[], { activities, close }: { activities: object; close(): Promise<void> }): void => {
     for (const name of names) queues.set(name, { activities });
@@ -84,7 +85,10 @@ export async function startWorkers(plan: WorkerPlan): Promise<Workers> {
     );
   for (const endpoint of endpoints) {
     const queue = modelQueue(store.location, endpoint);
-    if (!queues.has(queue)) serve([queue], modelActivities(workplace, endpoint));
+    if (queues.has(queue)) continue;
+    const model = modelActivities(workplace, endpoint);
+    models.push(model);
+    serve([queue], model);
   }
   workplace.board.queues.push(...queues.keys());
 
@@ -105,7 +109,8 @@ export async function startWorkers(plan: WorkerPlan): Promise<Workers> {
   async function stop(): Promise<void> {
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
     const drained = Promise.allSettled(runs).then(() => connection.close());
-    await Promise.race([drained, sleep(GRACE_MS, undefined, { ref: false })]);
+    const graceMs = Math.max(GRACE_MS, ...models.map((model) => 2 * model.slowestReplyMs()));
+    await Promise.race([drained, sleep(graceMs, undefined, { ref: false })]);
     await Promise.all([workplace.close(), ...closers.map((close) => close())]);
   }
   await workplace.open().catch(async (error: unknown) => {

@@ -26,9 +26,10 @@ export async function run({ run: name, searchable }: RunInput): Promise<RunFigur
   const tallies: Tallies = {};
   const queue: PendingSample[] = [];
   const ended: EndedSample[] = [];
+  /** Questions, not samples: a sweep fails a bad video once a variant. Failing again in a retry is no news. */
+  const failedInARow = new Set<number>();
   let cursor: number | null = 0;
   let running = 0;
-  let failuresInARow = 0;
   let woken = false;
   let quietMs = QUIET_INTERVAL_MS.first;
   let recordAt = 0;
@@ -65,11 +66,12 @@ export async function run({ run: name, searchable }: RunInput): Promise<RunFigur
   function collect(sample: EndedSample): void {
     const { failure } = sample.outcome;
     if (ended.push(sample) === 1) recordAt = Math.min(recordAt, Date.now() + RECORD_INTERVAL_MS);
-    failuresInARow = failure ? failuresInARow + 1 : 0;
-    if (failure && failuresInARow >= FAILURES_BEFORE_PAUSE && !standing.pause && !isLastWindow()) {
-      const reason = `${failuresInARow} questions in a row failed. The last: ${failure.cause}: ${failure.message}`;
+    if (!failure) failedInARow.clear();
+    else if (sample.ref.round === 0) failedInARow.add(sample.ref.question);
+    if (failure && failedInARow.size >= FAILURES_BEFORE_PAUSE && !standing.pause && !isLastWindow()) {
+      const reason = `${failedInARow.size} questions in a row failed. The last: ${failure.cause}: ${failure.message}`;
       news = { reason, epoch: standing.epoch };
-      failuresInARow = 0;
+      failedInARow.clear();
     }
   }
 

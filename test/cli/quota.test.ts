@@ -82,4 +82,16 @@ test('limits changes a running run, and a small run is not starved by it', async
   expect((await lab.server.stats()).peakInFlight).toBe(6);
   await lab.vidqa(['pause', 'large']);
   expect((await large.ended).code).toBe(4);
+
+  // A bare resume keeps what `limits` set. A lower --limit, which has ended, lets nothing else go on.
+  await lab.server.reset();
+  const resumed = lab.start(['resume', 'large']);
+  await lab.until('six calls at once', async () => (await lab.server.stats()).peakInFlight === 6);
+  await lab.until('an answer', async () => (await lab.predictions('large'))['videoevent/q0'] !== null);
+  resumed.child.kill('SIGKILL');
+  await resumed.ended;
+  expect((await lab.vidqa(videoevent('large', lab.data(100, 50), ...model, '--limit', '1'))).code).toBe(0);
+  await lab.server.reset();
+  await lab.vidqa(['run', 'blind', ...lab.data(21), ...model]);
+  expect(await lab.served()).toBe(1);
 });

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { RunStore } from '../../src/adapters/runs/run-store';
+import { folderStore } from '../../src/adapters/store/folder-store';
 import { useLab } from '../support/lab';
 
 const lab = useLab();
@@ -78,6 +80,35 @@ test('every missing video and caption is listed at once', async () => {
   expect(code).toBe(2);
   expect(stderr).toContain('has no captions for 2 video(s): v1, v3');
   expect(stderr).toContain('has no file for 3 video(s): v1, v2, v3');
+});
+
+test('two servers that give their models one id are refused, not mixed', async () => {
+  const models = {
+    one: { id: 'default', baseUrl: lab.server.url },
+    two: { id: 'default', baseUrl: `${lab.server.url}/other` },
+  };
+  const { code, stderr } = await lab.vidqa(
+    videoevent('one', '--model', 'reasoner=two', '--config', lab.writeConfig({ models }, 'twins.yaml')),
+  );
+  expect([code, stderr]).toEqual([2, expect.stringContaining('give each its own revision')]);
+});
+
+test('an offline run stays offline when it is resumed', async () => {
+  expect((await lab.vidqa(videoevent('unbought', '--name', 'offline', '--offline'))).code).toBe(4);
+  expect((await lab.vidqa(['resume', 'offline'])).code).toBe(4);
+  expect((await lab.server.stats()).requests).toBe(0);
+  expect((await lab.vidqa(['resume', 'offline', '--no-offline'])).code).toBe(0);
+});
+
+test("the manifest records a few-shot run's examples, which leave the score", async () => {
+  const flags = [...lab.data(6), ...lab.model('shots'), '--set', 'examples=2', '--name', 'shots', '--json'];
+  expect((await lab.vidqa(['run', 'videotree', ...flags])).json.variants).toMatchObject([
+    { options: { examples: 2 }, questions: 4, answered: 4 },
+  ]);
+  expect((await new RunStore(folderStore(lab.store), 'shots').manifest.get())?.variants[0]?.examples).toEqual([
+    'q0',
+    'q1',
+  ]);
 });
 
 test('an unknown key in the settings file is named, with its line and the nearest valid one', async () => {

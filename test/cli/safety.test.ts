@@ -53,6 +53,11 @@ test('OPENAI_API_KEY goes to OPENAI_BASE_URL, and to no other server', async () 
   const blind = ['run', 'blind', ...lab.data(1)];
   await lab.vidqa([...blind, ...lab.model('other')], env);
   await lab.vidqa([...blind, '--model', 'usual'], { ...env, OPENAI_BASE_URL: lab.server.url });
+  const { name } = (
+    await lab.vidqa([...blind, '--model', 'usual', '--json'], { ...env, OPENAI_BASE_URL: lab.server.url })
+  ).json;
+  const moved = await lab.vidqa(['resume', name], { ...env, OPENAI_BASE_URL: `${lab.server.url}/other` });
+  expect([moved.code, moved.stderr]).toEqual([2, expect.stringContaining('was started with OPENAI_BASE_URL=')]);
   const config = lab.writeConfig(
     { models: { thief: { baseUrl: lab.server.url, apiKeyEnv: 'OPENAI_API_KEY' } } },
     'thief.yaml',

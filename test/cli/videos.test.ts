@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { findProgram } from '../../src/infra/programs';
 import { useLab } from '../support/lab';
@@ -85,6 +85,30 @@ test("ask shows the model the frames of the question's span, and writes the evid
   expect([code, stdout]).toEqual([0, expect.stringContaining('Answer: B: two\nExplanation: It is plain.')]);
   expect(await framesShown(/Which/)).toEqual([25, 35]);
   expect(readFileSync(join(lab.folder, 'asked.html'), 'utf8')).toContain('Which?');
+});
+
+test('a replaced video is answered again, and one that is only touched buys nothing', async () => {
+  const video = await makeNumberedVideo(ffmpeg, lab.write('replaced.mp4', ''), { seconds: 2, rate: 10 });
+  const command = [
+    'ask',
+    video,
+    'Which?',
+    '--choice',
+    'one',
+    'two',
+    '--method',
+    'direct',
+    '--set',
+    'frames=1',
+    ...lab.model('m'),
+  ];
+  await lab.script({ record: true });
+  await lab.vidqa(command);
+  utimesSync(video, 1, 1);
+  expect((await lab.vidqa(command)).code).toBe(0);
+  await makeNumberedVideo(ffmpeg, video, { seconds: 4, rate: 10 });
+  await lab.vidqa(command);
+  expect(await framesShown(/Which/)).toEqual([10, 20]);
 });
 
 test('a corrupt video fails its own question only, and captions past the end are clamped with a note', async () => {

@@ -146,7 +146,7 @@ export class BatchClerk {
     const verdict = classifyError(error, this.desk.server);
     if (verdict.kind !== 'account' && verdict.kind !== 'request') return verdict.message;
     const isUnserved = verdict.kind === 'request' || error.status === 404 || error.status === 405;
-    const remedy = isUnserved ? `Use a server that takes batches, ${WAY_OUT}` : `${verdict.remedy}, then resume`;
+    const remedy = isUnserved ? `Use a server that takes batches, ${WAY_OUT}` : `${verdict.remedy}`;
     throw await gate.raise({
       reason: `The Batch API of ${this.desk.endpoint.name} says: ${verdict.message} ${remedy}.`,
     });

@@ -69,7 +69,7 @@ export async function collectBatch(
     const { message } = verdict;
     if (verdict.kind === 'request') into.failure = { cause: verdict.cause, message };
     else if (verdict.kind !== 'account') into.fault = message;
-    else reason = `The model ${endpoint.name} says: ${message} ${verdict.remedy}, then resume.`;
+    else reason = `The model ${endpoint.name} says: ${message} ${verdict.remedy}.`;
   }
 
   const spending = [...rows.values()];

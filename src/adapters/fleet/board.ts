@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { hostname } from 'node:os';
 import { coalesced } from '../coalesced';
 import { readManualLimits } from '../quota/manual-limits';
 import { ModelQuota } from '../quota/model-quota';
 import type { Store } from '../store/store';
 import {
   deletePresence,
+  HOST,
   hasExited,
   isLive,
   type Presence,
@@ -101,7 +101,7 @@ export class Board {
     for (const [run, trouble] of this.troubles) if (at - trouble.at > TROUBLE_MS) this.troubles.delete(run);
     return {
       at,
-      host: hostname(),
+      host: HOST,
       pid: process.pid,
       queues: this.queues,
       oldestClaim: this.oldestClaim,

@@ -1,3 +1,4 @@
+import { existsSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import type { Limits } from '../../core/model';
 import { deleteRecord, getRecord, getRecords, putRecord } from '../store/records';
@@ -6,6 +7,10 @@ import type { Store } from '../store/store';
 const PREFIX = 'workers';
 /** Workers write at least every three seconds. The rest is room for a busy machine and for clocks that differ. */
 const SILENCE_MS = 12_000;
+
+const PID_SPACE = '/proc/self/ns/pid';
+/** Where a process id means something. Containers can share a host's name and not its ids. */
+export const HOST: string = `${hostname()} ${existsSync(PID_SPACE) ? readlinkSync(PID_SPACE) : ''}`;
 
 /** A worker's part in one model's quota. */
 export interface Stake {
@@ -50,7 +55,7 @@ export function isLive(presence: Presence | undefined): presence is Presence {
 
 /** Known at once for a worker on this machine. */
 export function hasExited({ host, pid }: Presence): boolean {
-  if (host !== hostname()) return false;
+  if (host !== HOST) return false;
   try {
     process.kill(pid, 0);
     return false;

@@ -57,7 +57,7 @@ export class VideoFiles {
 async function unchanged({ location, bytes, stamp }: VideoSource): Promise<string> {
   const found = await stat(location).catch(() => undefined);
   if (found?.size === bytes && String(found.mtimeMs) === stamp) return location;
-  const remedy = 'Give the "vidqa run" command again, then "vidqa retry".';
+  const remedy = 'Give the "vidqa run" command again.';
   throw new QuestionFailure(
     'bad video',
     `${location} has ${found ? 'changed' : 'gone'} since the run began. ${remedy}`,

@@ -38,7 +38,7 @@ export class Buyer {
   readonly client: ModelClient;
   readonly health: EndpointHealth;
   private readonly quota: ModelQuota;
-  private readonly patience: Patience;
+  readonly patience: Patience;
 
   constructor(
     private readonly endpoint: Endpoint,
@@ -107,7 +107,7 @@ export class Buyer {
       case 'request':
         throw new QuestionFailure(verdict.cause, message);
       case 'account':
-        throw await order.gate.raise({ reason: `The model ${name} says: ${message} ${verdict.remedy}, then resume.` });
+        throw await order.gate.raise({ reason: `The model ${name} says: ${message} ${verdict.remedy}.` });
       case 'daily cap': {
         const until = Date.now() + verdict.waitMs;
         const reason = `The model ${name} has reached a daily cap. Sleeping until ${new Date(until).toISOString()}.`;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { APIError } from 'openai';
+import { NEW_RUN } from './classify-error';
 import type { ModelClient } from './model-client';
 import { charge, type Order } from './order';
 import type { Reply } from './reply';
@@ -69,7 +70,7 @@ export class EndpointHealth {
       if (!fault || this.successes > 0 || gate.control.epoch !== epoch) continue;
       const where = `The model ${this.name} at ${this.client.server.baseUrl}`;
       await gate.raise({
-        reason: `${where} has never answered (${fault}). Check its URL and its server, then resume.`,
+        reason: `${where} has never answered (${fault}). Start its server and resume, or correct its URL${NEW_RUN}.`,
       });
       return;
     }

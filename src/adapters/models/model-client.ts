@@ -5,7 +5,7 @@ import type { Server } from './endpoint';
 import { leanPost, type Post } from './lean-post';
 import { connectOpenAi } from './openai-connection';
 import { type Reply, vectorText } from './reply';
-import type { ChatRequest } from './request';
+import { type ChatRequest, estimateTokens } from './request';
 import { statedLimits } from './stated-limits';
 
 export interface Delivery {
@@ -33,7 +33,11 @@ export class ModelClient {
       chatBody(this.identity, this.server, request, pictures),
       timeoutMs,
     );
-    return { replies: [replyOf(data, performance.now() - startedAt)], limits: statedLimits(headers) };
+    const reply = replyOf(data, performance.now() - startedAt);
+    // Without counts, every call would be free and no budget would bind.
+    reply.input ||= estimateTokens(request);
+    if (!data.usage) reply.output = estimateTokens({ prompt: reply.text, footage: [] });
+    return { replies: [reply], limits: statedLimits(headers) };
   }
 
   /** One request. Its tokens and time are divided among the texts. */

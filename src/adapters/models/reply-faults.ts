@@ -3,14 +3,16 @@ import { type ChatRequest, estimateTokens } from './request';
 
 /** No model's context is this short, so a lower count is not a cut. */
 const LEAST_CONTEXT_TOKENS = 128;
-/** Nearly every tokeniser takes at least a token a word. */
-const LEAST_TOKENS_PER_WORD = 0.75;
+/** Text seldom has longer tokens than this, against the usual four characters. */
+const LEAST_SHARE_OF_ESTIMATE = 0.85;
 
 /** Some servers drop the start of a long prompt and answer anyway. Only their token count shows it. */
 export function looksCut({ prompt }: ChatRequest, { input }: Reply): boolean {
   if (input < LEAST_CONTEXT_TOKENS) return false;
-  const isUnder = (count: number): boolean => input < count * LEAST_TOKENS_PER_WORD;
-  return isUnder(estimateTokens({ prompt, footage: [] })) && isUnder(prompt.split(/\s+/).length);
+  // A tokeniser takes at least a token a word.
+  return (
+    input < LEAST_SHARE_OF_ESTIMATE * estimateTokens({ prompt, footage: [] }) && input < prompt.split(/\s+/).length
+  );
 }
 
 /** Why a model's log-probabilities cannot weigh this many letters, with the remedy. */

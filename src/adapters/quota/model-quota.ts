@@ -6,6 +6,8 @@ import { fairShare, lowestLimits, type PeerStake, type Share, unheld, wholeQuota
 
 /** A little under the limit, since requests do not arrive as evenly as they leave. */
 const HEADROOM = 0.985;
+/** A worker with no share starts no call, but must be able to finish those that it is retrying, which hold slots. */
+const LEAVING_FRACTION = 0.1;
 const ACTIVE_MS = 1000;
 /** The first reply names the provider's limits, or a bad key. Until then, or for this long, only a few calls go. */
 const FIRST_CALLS = { count: 8, ms: 1000 };
@@ -99,7 +101,8 @@ export class ModelQuota {
   private apply(): void {
     const whole = this.whole();
     const { slots, fraction } = unheld(this.held, this.peers, whole.concurrency);
-    const partOf = (rate: number): number => (rate === Infinity ? rate : rate * fraction * HEADROOM);
+    const partOf = (rate: number): number =>
+      rate === Infinity ? rate : rate * (slots === 0 ? LEAVING_FRACTION : fraction) * HEADROOM;
     this.limiter.allow({
       concurrency: Math.min(slots, performance.now() < this.cautiousUntil ? FIRST_CALLS.count : Infinity),
       rpm: Math.min(partOf(whole.rpm), this.felt.rpm),

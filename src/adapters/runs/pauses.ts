@@ -1,6 +1,7 @@
 import type { Control, Pause } from '../../core/control';
 import type { RunStore } from './run-store';
 
+export const INTERRUPTED: Pause = { reason: 'It was interrupted.' };
 export const OWNER_GONE: Pause = { reason: 'The command that was running it has ended.' };
 
 export function storeFull(location: string): Pause {

@@ -13,6 +13,8 @@ export class RunMeter {
   private readonly meter: Meter = { spending: [], dollars: 0, claim: 0, busy: false };
   private granted = 0;
   private dirty = false;
+  /** A budget must not start afresh after a power cut. */
+  private hasBudget = false;
 
   constructor(
     private readonly run: RunStore,
@@ -43,7 +45,7 @@ export class RunMeter {
     this.dirty = false;
     await this.run
       .meter(this.board.id)
-      .put(this.meter, { sync: false })
+      .put(this.meter, { sync: this.hasBudget })
       .catch((error: unknown) => {
         this.dirty = true;
         throw error;
@@ -56,6 +58,7 @@ export class RunMeter {
    */
   async claim(budget: number, busy: boolean): Promise<number> {
     const { meter } = this;
+    this.hasBudget = true;
     const before = await this.others();
     const part = busy ? Math.max(0, budget - before.spent - meter.dollars) / (before.busy + 1) : 0;
     meter.claim = Math.min(meter.dollars + part, budget - before.held);

@@ -6,7 +6,7 @@ import { checkLaunch } from '../launch/launch';
 import { storedLaunch } from '../launch/stored-launch';
 import { type Conduct, checkConduct } from '../prepare/run-options';
 import type { RunStatus } from '../results/run-status';
-import type { ServerOptions } from '../settings/endpoints';
+import { openAiBaseUrl, type ServerOptions } from '../settings/endpoints';
 import { writeLaunchRecord } from '../settings/launch-record';
 import { nearestName } from '../settings/nearest-name';
 import { makeHome, type Place } from '../settings/settings';
@@ -50,6 +50,7 @@ async function goOn(
       config: settings.configFile,
       baseUrl,
       apiKeyEnv,
+      openAiBaseUrl: record ? record.openAiBaseUrl : openAiBaseUrl(),
       ownCode: launch.ownCode,
     });
     if (first) checkLaunch(launch, options.budget);

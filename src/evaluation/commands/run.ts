@@ -6,6 +6,7 @@ import { checkSameRun, writeRecords } from '../launch/write-records';
 import { type PreparedRun, prepareRun } from '../prepare/prepare-run';
 import type { RunOptions } from '../prepare/run-options';
 import type { RunStatus } from '../results/run-status';
+import { openAiBaseUrl } from '../settings/endpoints';
 import { writeLaunchRecord } from '../settings/launch-record';
 import { makeHome, readSettings, type Settings } from '../settings/settings';
 
@@ -29,7 +30,14 @@ export async function runPrepared(
     // A run that is refused leaves nothing behind. One that has begun may be finished, and then needs no key.
     if (!(await launch.run.control.get())) checkLaunch(launch, options.budget);
     const { baseUrl, apiKeyEnv } = options;
-    const record = { store: store.location, config: settings.configFile, baseUrl, apiKeyEnv, ownCode: launch.ownCode };
+    const record = {
+      store: store.location,
+      config: settings.configFile,
+      baseUrl,
+      apiKeyEnv,
+      openAiBaseUrl: openAiBaseUrl(),
+      ownCode: launch.ownCode,
+    };
     await Promise.all([writeLaunchRecord(settings.home, launch.run.name, record), writeRecords(launch.run, prepared)]);
     // Only the launch is kept, so that a large caption file is not held in memory for the length of the run.
     prepared.tracks.clear();

@@ -5,7 +5,7 @@ import { ROLES, type Role } from '../../core/tools';
 import { equip } from '../launch/serve';
 import { loadOwnMethod } from '../prepare/own-method';
 import { Cast, type ModelOptions } from '../settings/cast';
-import { resolveEndpoint } from '../settings/endpoints';
+import { checkToldApart, resolveEndpoint } from '../settings/endpoints';
 import { nearestName } from '../settings/nearest-name';
 import { makeHome, type Place, readSettings, type Settings } from '../settings/settings';
 
@@ -40,6 +40,7 @@ export async function worker(options: WorkerOptions = {}): Promise<RunningWorker
     endpoints: await endpointsToServe(options, settings),
     metrics: metrics && /^\d+$/.test(metrics) ? `127.0.0.1:${metrics}` : metrics,
   };
+  checkToldApart(duties.endpoints);
   makeHome(settings.home);
   const { serve } = await equip(settings, duties);
   const store = await openStore(settings.store, { create: true });

@@ -1,6 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { addPause, OWNER_GONE } from '../../adapters/runs/pauses';
+import { addPause, INTERRUPTED, OWNER_GONE } from '../../adapters/runs/pauses';
 import { messageOf } from '../../core/failure';
 import { InputError } from '../../core/input-error';
 import type { Workers } from '../../workers/start-workers';
@@ -83,7 +83,7 @@ export async function attend(
   }
 
   if (signal?.aborted && epoch === undefined) {
-    await addPause(run, results.control, { reason: 'It was interrupted.' }).catch(() => {});
+    await addPause(run, results.control, INTERRUPTED).catch(() => {});
     await gate.refresh().catch(() => {});
   }
   await Promise.race([lastWord(workflow, state), sleep(LAST_WORD_MS, undefined, { ref: false })]);

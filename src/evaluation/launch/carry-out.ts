@@ -1,9 +1,11 @@
 import { changeManualLimits } from '../../adapters/quota/manual-limits';
+import { addPause, INTERRUPTED } from '../../adapters/runs/pauses';
 import { keepReserve } from '../../adapters/store/reserve';
 import type { Control } from '../../core/control';
 import type { Role } from '../../core/tools';
 import { readRunResults } from '../results/run-results';
 import { hasEnded, type RunStatus, readRunState, runStatus } from '../results/run-status';
+import { limitsIn } from '../settings/endpoints';
 import type { Attendance } from './attend';
 import { detach } from './detach';
 import { checkLaunch, controlOf, dutiesOf, type Launch } from './launch';
@@ -22,6 +24,8 @@ export async function carryOut(launch: Launch, manner: Manner): Promise<RunStatu
   const control = controlOf(launch, previous);
   const before = await readRunResults(run, control);
   if (hasEnded(before)) {
+    // The workflow of an attempt with more questions may still be there, and must not go on under the new epoch.
+    await run.pause(control.epoch).put({ reason: 'Its questions had ended.' });
     await run.control.put(control);
     return runStatus(before, await readRunState(run, before));
   }
@@ -45,14 +49,19 @@ export async function carryOut(launch: Launch, manner: Manner): Promise<RunStatu
     const placed = { ...control, workflowId, link: workflowLink(target, workflowId) };
     const begin = async (begun: Control): Promise<void> => {
       // A limit given now outranks one that `vidqa limits` set earlier.
-      const cleared = Object.fromEntries(Object.keys(begun.flags).map((name) => [name, undefined]));
+      const cleared = Object.fromEntries(Object.keys(limitsIn(launch.conduct)).map((name) => [name, undefined]));
       if (Object.keys(cleared).length > 0) await changeManualLimits(run.store, Object.keys(begun.limits), cleared);
+      if (manner.signal?.aborted) await addPause(run, begun, INTERRUPTED);
       await Promise.all([run.control.put(begun), keepReserve(run.store)]);
       await workflow.startOrWake(launch.manifest, begun);
     };
     if (manner.detach) {
       await begin(placed);
-      await detach(launch, placed);
+      await detach(launch, placed).catch(async (error: unknown) => {
+        await addPause(run, placed, { reason: 'Its background worker did not start.' });
+        throw error;
+      });
+      if (manner.signal?.aborted) await addPause(run, placed, INTERRUPTED);
       const results = await readRunResults(run);
       return runStatus(results, await readRunState(run, results));
     }

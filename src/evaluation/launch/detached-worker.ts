@@ -13,7 +13,7 @@ process.once('SIGTERM', () => stopping.abort());
 
 withRun(name, { home, notify: console.log }, async (opened) => {
   const control = await opened.run.control.get();
-  const launch = await storedLaunch(opened, { offline: control?.offline });
+  const launch = await storedLaunch(opened, {});
   const { target, serve } = await equip(launch.settings, dutiesOf(launch));
   const workflow = await RunWorkflowHandle.connect(target, name, control?.workflowId ?? name);
   const workers = await serve(opened.run.store);

@@ -4,12 +4,13 @@ import { isS3 } from '../../adapters/store/open-store';
 import type { Control } from '../../core/control';
 import { InputError } from '../../core/input-error';
 import type { Manifest } from '../../core/manifest';
+import type { Limits } from '../../core/model';
 import type { Role } from '../../core/tools';
 import { mediaQueue, modelQueue, workflowQueue } from '../../workers/queue-names';
 import { bundleHash, type OwnCode } from '../../workers/workflow-bundle';
 import type { Endpoints } from '../prepare/prepare-run';
 import type { Conduct } from '../prepare/run-options';
-import { isLocalModel, limitsIn, readKey } from '../settings/endpoints';
+import { checkToldApart, isLocalModel, limitsIn, readKey } from '../settings/endpoints';
 import type { Settings } from '../settings/settings';
 import type { Duties } from './serve';
 
@@ -22,6 +23,8 @@ export interface Launch {
   endpoints: Endpoints;
   ownCode: OwnCode[];
   conduct: Conduct;
+  /** The limits that an earlier attempt's command gave. */
+  earlierLimits?: Limits;
   /** How many letters each role must be able to weigh. */
   letters?: Partial<Record<Role, number>>;
 }
@@ -52,6 +55,7 @@ export function checkLaunch(launch: Launch, budget: number | undefined): void {
     );
   }
   for (const role of launch.conduct.batch ?? []) checkBatched(role, launch.endpoints);
+  checkToldApart(endpointsOf(launch));
   for (const endpoint of dutiesOf(launch).endpoints) readKey(endpoint);
 }
 
@@ -75,7 +79,7 @@ export function controlOf(launch: Launch, previous: Control | undefined): Contro
       endpoints.flatMap((endpoint) => (of(endpoint) === undefined ? [] : [[endpoint.key, of(endpoint) as T]])),
     );
   const { videos } = manifest.data;
-  const flags = limitsIn(conduct);
+  const flags = { ...launch.earlierLimits, ...limitsIn(conduct) };
   return {
     epoch: Math.max(Date.now(), (previous?.epoch ?? 0) + 1),
     count,

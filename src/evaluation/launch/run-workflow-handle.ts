@@ -16,7 +16,8 @@ export function runWorkflowId(name: string, { home, store }: Settings, { isLocal
   return isLocal && store === join(home, 'store') ? name : `${name}@${digest(store).slice(0, 6)}`;
 }
 
-const layoutOf = (manifest: Manifest, queues: Control['queues']): string => digestOf([identityHash(manifest), queues]);
+const layoutOf = (manifest: Manifest, { queues, count }: Control): string =>
+  digestOf([identityHash(manifest), queues, count]);
 
 /** A run's workflow, which holds only work in flight: it can always be started again from the store. */
 export class RunWorkflowHandle {
@@ -37,24 +38,24 @@ export class RunWorkflowHandle {
     return new RunWorkflowHandle(connection, new Client({ connection, namespace: target.namespace }), name, id);
   }
 
-  /** Ends a workflow that has other code, other queues or more questions, or that is left from a deleted namesake. */
-  async endIfOutdated(manifest: Manifest, { queues, count }: Control): Promise<void> {
+  /** Ends a workflow that has other code, queues or --limit, or that is left from a deleted namesake. */
+  async endIfOutdated(manifest: Manifest, control: Control): Promise<void> {
     const running = await this.running();
-    if (running && (running.memo?.layout !== layoutOf(manifest, queues) || Number(running.memo.count) > count))
+    if (running && running.memo?.layout !== layoutOf(manifest, control))
       await this.terminate('Started again with other settings');
   }
 
   /** Wakes the running workflow, or starts one. */
-  async startOrWake(manifest: Manifest, { queues, count }: Control): Promise<void> {
+  async startOrWake(manifest: Manifest, control: Control): Promise<void> {
     const searchable = await this.isSearchable();
     await this.timely(() =>
       this.client.workflow.signalWithStart('run', {
         workflowId: this.id,
-        taskQueue: queues.workflow,
+        taskQueue: control.queues.workflow,
         args: [{ run: this.name, searchable } satisfies RunInput],
         signal: WAKE_SIGNAL,
         signalArgs: [],
-        memo: { layout: layoutOf(manifest, queues), count },
+        memo: { layout: layoutOf(manifest, control) },
         searchAttributes: searchable ? { [RUN_ATTRIBUTE]: [this.name], [STATE_ATTRIBUTE]: ['running'] } : undefined,
       }),
     );

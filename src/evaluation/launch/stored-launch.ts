@@ -5,7 +5,7 @@ import type { OpenedRun } from '../commands/with-run';
 import { identityDifferences } from '../prepare/identity';
 import type { Endpoints } from '../prepare/prepare-run';
 import type { Conduct } from '../prepare/run-options';
-import { limitsIn, resolveEndpoint, type ServerOptions } from '../settings/endpoints';
+import { limitsIn, openAiBaseUrl, resolveEndpoint, type ServerOptions } from '../settings/endpoints';
 import type { Launch } from './launch';
 
 /** A run's next attempt, from its manifest and what the home remembers. No URL or code is taken from the store. */
@@ -27,9 +27,18 @@ export async function storedLaunch(
     );
 
   const flags = { baseUrl: options.baseUrl ?? record?.baseUrl, apiKeyEnv: options.apiKeyEnv ?? record?.apiKeyEnv };
+  const { offline = control.offline } = options;
+  const usesDefaultServer = Object.values(manifest.models).some(
+    ({ name }) => !/^local(:|$)/.test(name) && !(settings.config.models?.[name]?.baseUrl ?? flags.baseUrl),
+  );
+  // OPENAI_API_KEY belongs to the server that this variable names, so the run can neither follow it nor ignore it.
+  if (record && usesDefaultServer && !offline && record.openAiBaseUrl !== openAiBaseUrl()) {
+    const was = record.openAiBaseUrl ? `OPENAI_BASE_URL=${record.openAiBaseUrl}` : 'no OPENAI_BASE_URL';
+    throw new InputError(`The run "${run.name}" was started with ${was}. Resume it with the same.`);
+  }
   const endpoints: Endpoints = {};
   for (const [role, model] of Object.entries(manifest.models)) {
-    endpoints[role as Role] = options.offline
+    endpoints[role as Role] = offline
       ? { ...model, limits: {}, dedicated: false }
       : await resolveEndpoint(model.name, role as Role, flags, settings);
   }
@@ -40,12 +49,6 @@ export async function storedLaunch(
         'Give the --base-url or the vidqa.yaml that it had, or start a run under another name.',
     );
   }
-  const conduct = {
-    ...control.flags,
-    ...limitsIn(options),
-    budget: options.budget,
-    batch: options.batch ?? control.batch,
-    offline: options.offline,
-  };
-  return { run, settings, manifest, count: control.count, endpoints, ownCode, conduct };
+  const conduct = { ...limitsIn(options), budget: options.budget, batch: options.batch ?? control.batch, offline };
+  return { run, settings, manifest, count: control.count, endpoints, ownCode, conduct, earlierLimits: control.flags };
 }

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import pMap from 'p-map';
-import { outcomeKey, PAGE_SIZE, type QuestionPage, type RunStore } from '../../adapters/runs/run-store';
+import { outcomeKey, PAGE_SIZE, type RunStore } from '../../adapters/runs/run-store';
 import { keepReserve } from '../../adapters/store/reserve';
 import { InputError } from '../../core/input-error';
 import type { SolvedExample } from '../../core/tools';
@@ -18,23 +19,13 @@ export async function checkSameRun(run: RunStore, { manifest }: PreparedRun): Pr
   );
 }
 
-/** Stores what workers need of a run. It rewrites what is damaged, and leaves the pages of ended questions alone. */
+/** Stores what workers need of a run. It rewrites what is damaged or out of date. */
 export async function writeRecords(run: RunStore, prepared: PreparedRun): Promise<void> {
   const { manifest, questions, count } = prepared;
   const isKnown = (await run.manifest.get()) !== undefined;
   // Without their manifest, nothing says that these outcomes are of the same settings. Computing them again is free.
   if (!isKnown) for (const page of await run.outcomePages()) await run.outcomes(page).put({});
 
-  const writePage = async (page: number): Promise<void> => {
-    const first = page * PAGE_SIZE;
-    const size = Math.min(PAGE_SIZE, count - first);
-    const outcomes = isKnown ? ((await run.outcomes(page).get()) ?? {}) : {};
-    const isAnswered = (question: number): boolean =>
-      manifest.variants.every((_, variant) => outcomes[outcomeKey({ question, variant })]?.state === 'answered');
-    const hasEnded = Array.from({ length: size }, (_, offset) => first + offset).every(isAnswered);
-    if (hasEnded && ((await run.questions(page).get())?.questions.length ?? 0) >= size) return;
-    await run.questions(page).put(questionPage(prepared, first, size));
-  };
   const pages = Array.from({ length: Math.ceil(count / PAGE_SIZE) }, (_, page) => page);
   const index = questions.map(({ id, video, type, label, choices }) => ({
     id,
@@ -44,7 +35,7 @@ export async function writeRecords(run: RunStore, prepared: PreparedRun): Promis
     choiceCount: choices.length,
   }));
   await Promise.all([
-    pMap(pages, writePage, { concurrency: 8 }),
+    pMap(pages, (page) => writePage(run, prepared, page, isKnown), { concurrency: 8 }),
     run.index.put(index),
     run.examples.put(solvedExamples(prepared)),
     keepReserve(run.store),
@@ -52,17 +43,34 @@ export async function writeRecords(run: RunStore, prepared: PreparedRun): Promis
   if (!isKnown) await run.manifest.put(manifest);
 }
 
-function questionPage({ questions, tracks, sources }: PreparedRun, first: number, size: number): QuestionPage {
-  const part = questions.slice(first, first + size);
+async function writePage(run: RunStore, prepared: PreparedRun, page: number, isKnown: boolean): Promise<void> {
+  const { manifest, questions, count, tracks, sources } = prepared;
+  const first = page * PAGE_SIZE;
+  const stored = (isKnown && (await run.questions(page).get())?.questions) || [];
+  // A lower --limit leaves the later questions' outcomes in place, so what they rest on stays too.
+  const part = questions.slice(first, Math.max(Math.min(first + PAGE_SIZE, count), first + stored.length));
   const videos = [...new Set(part.map(({ video }) => video))].filter((video) => tracks.has(video));
-  return {
-    questions: part.map((question) => ({
-      ...question,
-      source: sources.get(question.id),
-      track: tracks.has(question.video) ? videos.indexOf(question.video) : undefined,
-    })),
-    tracks: videos.flatMap((video) => tracks.get(video) ?? []),
-  };
+  const written = part.map((question, at) => ({
+    ...question,
+    source: sources.get(question.id) ?? stored[at]?.source,
+    track: tracks.has(question.video) ? videos.indexOf(question.video) : undefined,
+  }));
+  const changed = stored.flatMap(({ source }, at) =>
+    isDeepStrictEqual(source, written[at]?.source) ? [] : first + at,
+  );
+  if (changed.length === 0 && stored.length === written.length) return;
+
+  if (changed.length > 0) {
+    // Their videos are other files now. Where the bytes are the same, answering again buys nothing.
+    const outcomes = (await run.outcomes(page).get()) ?? {};
+    for (const key of changed.flatMap((question) =>
+      manifest.variants.map((_, variant) => outcomeKey({ question, variant })),
+    )) {
+      outcomes[key] = { state: 'pending', round: outcomes[key]?.round ?? 0 };
+    }
+    await run.outcomes(page).put(outcomes);
+  }
+  await run.questions(page).put({ questions: written, tracks: videos.flatMap((video) => tracks.get(video) ?? []) });
 }
 
 export function solvedExamples({ manifest, questions, tracks }: PreparedRun): SolvedExample[] {

@@ -75,9 +75,25 @@ export async function resolveEndpoint(
   };
 }
 
+export function openAiBaseUrl(): string | undefined {
+  const { OPENAI_BASE_URL } = process.env;
+  return OPENAI_BASE_URL ? checkedUrl(OPENAI_BASE_URL, 'OPENAI_BASE_URL') : undefined;
+}
+
 /** The limits that are given, and no others. */
 export function limitsIn(source: Limits): Limits {
   return Object.fromEntries(LIMIT_NAMES.flatMap((name) => (source[name] === undefined ? [] : [[name, source[name]]])));
+}
+
+/** Models with one identity share a queue and their replies, so all the calls would go to one of their servers. */
+export function checkToldApart(endpoints: Endpoint[]): void {
+  for (const { name, key, server } of endpoints) {
+    const twin = endpoints.find((other) => other.key === key && other.server?.baseUrl !== server?.baseUrl);
+    if (!twin) continue;
+    throw new InputError(
+      `The models ${name} and ${twin.name} have the same id on different servers. In vidqa.yaml, give each its own revision.`,
+    );
+  }
 }
 
 /** Reads the endpoint's key, or starts the local model. */
@@ -111,7 +127,7 @@ async function localEmbedder(name: string, id: string | undefined, { notify }: S
 }
 
 function serverOf(config: ModelConfig, flags: ServerOptions, where: string, serviceTier: string | undefined): Server {
-  const usual = process.env.OPENAI_BASE_URL ? checkedUrl(process.env.OPENAI_BASE_URL, 'OPENAI_BASE_URL') : OPENAI_URL;
+  const usual = openAiBaseUrl() ?? OPENAI_URL;
   const given = config.baseUrl ?? flags.baseUrl;
   const baseUrl = given === undefined ? usual : checkedUrl(given, where);
   const { origin, hostname } = new URL(baseUrl);

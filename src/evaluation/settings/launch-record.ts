@@ -10,6 +10,8 @@ export interface LaunchRecord {
   config?: string;
   baseUrl?: string;
   apiKeyEnv?: string;
+  /** What `OPENAI_BASE_URL` was. */
+  openAiBaseUrl?: string;
   ownCode: OwnCode[];
 }
 

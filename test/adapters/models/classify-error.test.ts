@@ -23,7 +23,7 @@ test.each([
   [429, { message: 'No', type: 'insufficient_quota' }, { kind: 'account' }],
   [429, { message: 'No', code: 'project_spend_limit_exceeded' }, { kind: 'account' }],
   [429, { message: 'No', code: 'credit_balance_exhausted' }, { kind: 'account' }],
-  [403, { message: 'No access' }, { kind: 'account', remedy: 'Check the key in KEY' }],
+  [403, { message: 'No access' }, { kind: 'account', remedy: 'Check the key in KEY, then resume' }],
   [400, { message: 'Too much', code: 'context_length_exceeded' }, { kind: 'request', cause: 'too long' }],
   [400, { message: 'Too much', type: 'exceed_context_size_error' }, { kind: 'request', cause: 'too long' }],
   [400, { message: 'Filtered', code: 'content_filter' }, { kind: 'request', cause: 'refused' }],

@@ -84,6 +84,20 @@ test('however their writes and reads interleave, workers never use more slots th
   );
 });
 
+test('a worker that has lost its share can still finish the call that holds its slot', async () => {
+  const quota = new ModelQuota(() => {});
+  const each = applicant('run');
+  const limits = { concurrency: 1, rpm: 6000 };
+  await quota.serving(each, limits, async () => {
+    quota.announce();
+    quota.settle([], {});
+    await quota.limiter.turn(each);
+    quota.settle([{ active: true, first: true, wanted: limits, learned: {}, slots: 0, fraction: 1 }], {});
+    expect(quota.announce()).toMatchObject({ slots: 1, fraction: 0 });
+    await quota.limiter.turn(each, 0, true);
+  });
+});
+
 test("the lowest run's limit holds, vidqa limits overrides it, and the provider's caps both", () => {
   const stakes = [
     { wanted: { rpm: 500, concurrency: 8 }, learned: {} },
