@@ -5,8 +5,9 @@ import type { ModelClient } from './model-client';
 import { charge, type Order } from './order';
 import type { Reply } from './reply';
 
-/** With the look at the model list, this keeps a wrong URL's pause under 30 s. */
-const FIRST_REPLY_MS = 15_000;
+/** A silent server is found at the first look, and a failing one, which may be starting, at the third. */
+const LOOK_MS = 6000;
+const LOOKS_AT_FAULTS = 3;
 const LIST_MS = 5000;
 const TRIAL = { prompt: 'Reply with the word OK.', footage: [], maxTokens: 16 };
 const TRIAL_MS = 30_000;
@@ -19,6 +20,7 @@ export class EndpointHealth {
   lastFault: string | undefined;
   private readonly watched = new Set<string>();
   private trial: Promise<Reply | undefined> | undefined;
+  private triedAt = 0;
   private trialTokens: number | undefined;
 
   constructor(
@@ -36,11 +38,12 @@ export class EndpointHealth {
 
   /** A tiny request, shared by all who ask at about the same time. Undefined when it fails too. */
   tryOut(order: Order): Promise<Reply | undefined> {
-    this.trial ??= this.sendTrial(order).finally(() => {
-      setTimeout(() => {
+    this.trial ??= sleep(Math.max(0, this.triedAt + TRIAL_INTERVAL_MS - Date.now()))
+      .then(() => (order.signal.aborted ? undefined : this.sendTrial(order)))
+      .finally(() => {
         this.trial = undefined;
-      }, TRIAL_INTERVAL_MS).unref();
-    });
+        this.triedAt = Date.now();
+      });
     return this.trial;
   }
 
@@ -63,8 +66,9 @@ export class EndpointHealth {
   private async pauseIfSilent({ gate, step }: Order): Promise<void> {
     const { epoch } = gate.control;
     if (await gate.meter.hasBought(step.role)) return;
-    while (this.successes === 0 && gate.control.epoch === epoch) {
-      await sleep(FIRST_REPLY_MS, undefined, { ref: false });
+    for (let look = 1; this.successes === 0 && gate.control.epoch === epoch; look++) {
+      await sleep(LOOK_MS, undefined, { ref: false });
+      if (this.lastFault ? look < LOOKS_AT_FAULTS : look % LOOKS_AT_FAULTS !== 1) continue;
       // A first reply may just be slow. Any answer to the model list shows that a server is there.
       const fault = this.successes === 0 && (this.lastFault ?? (await this.listFault()));
       if (!fault || this.successes > 0 || gate.control.epoch !== epoch) continue;

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { addPause, INTERRUPTED, OWNER_GONE } from '../../adapters/runs/pauses';
 import { messageOf } from '../../core/failure';
 import { InputError } from '../../core/input-error';
+import { waitUntil } from '../../infra/wait-until';
 import type { Workers } from '../../workers/start-workers';
 import { readRunResults, runResultsReader } from '../results/run-results';
 import { type RunState, type RunStatus, readRunState, runStatus } from '../results/run-status';
@@ -106,17 +107,16 @@ async function revive(launch: Launch, workflow: RunWorkflowHandle): Promise<void
   if (state === 'running') await workflow.startOrWake(results.manifest, results.control);
 }
 
+/** A task that is handed to a worker as it stops is lost until it times out, so the questions get to end first. */
 async function lastWord(workflow: RunWorkflowHandle, { state }: RunState): Promise<void> {
-  const deadline = Date.now() + LAST_WORD_MS;
+  const isAtRest = async (): Promise<boolean> => {
+    const running = await workflow.running();
+    return !running || (state !== 'completed' && Boolean(running.memo?.paused) && !running.raw.pendingChildren?.length);
+  };
   try {
     if (state !== 'completed') await workflow.wake();
-    for (
-      let now = await workflow.running();
-      now && (state === 'completed' || !now.memo?.paused) && Date.now() < deadline;
-      now = await workflow.running()
-    )
-      await sleep(30);
+    await waitUntil(isAtRest, LAST_WORD_MS);
   } catch {
-    // Only the UI misses it.
+    // The next attempt only starts more slowly.
   }
 }
