@@ -63,6 +63,11 @@ test('captions go on one line, and tags are explained only where they occur', as
   expect((await runMethod('videoevent', world)).calls.filter(({ text }) => text.includes('#C'))).toEqual([]);
 });
 
+test('a scorer that gives every clip the same scores is noted', async () => {
+  const { answer } = await runMethod('videoevent', { ...world, scene: (time) => `wall ${time}` });
+  expect(Object.keys(answer.notes!)).toEqual([expect.stringContaining('the same relevance')]);
+});
+
 test('a tenth of the clips may stay unscored; more fails the question with the cause', async () => {
   const refusing = (pattern) => ({
     ...world,

@@ -36,11 +36,13 @@ export async function clipRelevance(
     throw new QuestionFailure(first.cause, `${share} have no relevance score, which is over a tenth. ${first.message}`);
   }
   const raw = results.map(({ value }) => value?.reduce((sum, score) => sum + score, 0) ?? null);
+  const isFlat = new Set(raw).size === 1 && new Set(captions.map(({ text }) => text)).size > 1;
   return {
     raw,
     smoothed: smooth(raw, window, edges),
     notes: {
       ...(first && { 'clips left unscored': failures.length }),
+      ...(isFlat && { 'questions whose clips all got the same relevance, so none stands out': 1 }),
       ...(pack > 1 && { [`questions scored with pack=${pack}, not the paper's one caption a call`]: 1 }),
     },
   };

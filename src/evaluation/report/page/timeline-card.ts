@@ -39,7 +39,9 @@ export function timelineCard(evidence: AnswerEvidence): Child {
       height: relevance ? 290 : 90,
       ...(!relevance && { marginTop: 4, marginLeft: 20 }),
       x: { label: 'Time', labelAnchor: 'center', ticks: width / 90, tickFormat: timeOf },
-      y: relevance ? { label: 'Score', grid: true, nice: true, insetTop: 12 } : { axis: null, domain: [-1, 1] },
+      y: relevance
+        ? { label: 'Score', grid: true, nice: true, zero: new Set(relevance.raw).size <= 2, insetTop: 12 }
+        : { axis: null, domain: [-1, 1] },
       marks: [
         ...marks,
         Plot.dot(captions, {
