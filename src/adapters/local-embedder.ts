@@ -146,7 +146,7 @@ function hubStatus(error: unknown): number | undefined {
 async function loadLibrary(cacheFolder: string): Promise<Library> {
   const library = await import('@huggingface/transformers').catch((error: Error) => {
     throw new InputError(
-      'Local embeddings need the optional package @huggingface/transformers. Run `npm install --include=optional`, ' +
+      'Local embeddings need the optional package @huggingface/transformers. Install again with ONNXRUNTIME_NODE_INSTALL=skip set, ' +
         `or give the embedder an OpenAI-compatible server. (${error.message})`,
     );
   });

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '../core/failure';
 import { InputError } from '../core/input-error';
@@ -48,6 +49,8 @@ const COMMANDS = [
 ];
 
 async function main(): Promise<void> {
+  // On a machine with memory to spare, V8 lets garbage grow to four times what is in use.
+  setFlagsFromString('--heap-growing-percent=30');
   const program = new Command('vidqa')
     .description('Answers questions about videos with training-free methods, and evaluates them on whole benchmarks.')
     .version(VERSION)
