@@ -39,7 +39,13 @@ export function conclude(status: RunStatus, flags: OptionValues): void {
   const { name, state, reason, variants } = status;
   if (state === 'paused' || state === 'cancelled') {
     if (flags.json) notify(`The run is ${state}. ${reason}`);
-    notify(`To go on: vidqa resume ${name}`);
+    // Some reasons have a remedy of their own, which a bare resume would not carry out.
+    const flag = /--budget/.test(reason ?? '')
+      ? ' --budget USD'
+      : /--no-offline/.test(reason ?? '')
+        ? ' --no-offline'
+        : '';
+    notify(`To go on${/command again/.test(reason ?? '') ? ' unchanged' : ''}: vidqa resume ${name}${flag}`);
     process.exitCode = EXIT.paused;
   } else if (state === 'running') notify(`It goes on in the background. See it with: vidqa status ${name}`);
   else if (variants.some(({ failed }) => failed > 0)) {

@@ -107,7 +107,9 @@ export class Buyer {
       case 'request':
         throw new QuestionFailure(verdict.cause, message);
       case 'account':
-        throw await order.gate.raise({ reason: `The model ${name} says: ${message} ${verdict.remedy}.` });
+        throw await order.gate.raise({
+          reason: `The model ${name} says: ${message.replace(/\.?$/, '.')} ${verdict.remedy}.`,
+        });
       case 'daily cap': {
         const until = Date.now() + verdict.waitMs;
         const reason = `The model ${name} has reached a daily cap. Sleeping until ${new Date(until).toISOString()}.`;

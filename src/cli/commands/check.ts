@@ -18,7 +18,7 @@ export function checkCommand(program: Command): void {
 
 function checkedText({ ok, questions, videos, models, faults, warnings }: Checked): string {
   return [
-    `Read ${whole(questions)} question(s)${videos > 0 ? ` and ${whole(videos)} sound video(s)` : ''}.`,
+    `Read ${whole(questions)} question(s)${videos > 0 ? ` and ${whole(videos)} readable video(s)` : ''}.`,
     ...models.flatMap(({ name, roles, passed, notProbed }) => [
       `Model ${name}, as ${roles.join(' and ')}${passed.length > 0 ? `: ${passed.join(', ')}` : ''}`,
       ...notProbed.map((what) => `  Not probed: ${what}.`),

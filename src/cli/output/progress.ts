@@ -34,7 +34,7 @@ export class Progress {
       `${whole(calls)} calls`,
       `${whole(cacheHits)} cached`,
       ...(sum('labelled') ? [`${percent(sum('correct') / sum('labelled'))}% right`] : []),
-      dollars(spent),
+      ...(calls > 0 ? [dollars(spent)] : []),
       ...(perSecond > 0 ? [`${duration((total - ended) / perSecond)} left`] : []),
     ].join(' | ');
 

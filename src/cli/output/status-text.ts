@@ -12,7 +12,7 @@ export function statusText(status: RunStatus): string {
   ];
   const foot = [
     `Spent: ${usageText(usage)}${budget === null ? '' : ` of a budget of ${dollars(budget)}`}; ${whole(usage.cacheHits)} cache hits`,
-    `With an empty cache: ${usageText(usage.withEmptyCache)}`,
+    `${state === 'completed' ? 'With' : 'The ended questions, with'} an empty cache: ${usageText(usage.withEmptyCache)}`,
     ...warnings.map((warning) => `Warning: ${warning}`),
     ...(link ? [`Temporal UI: ${link}`] : []),
   ];

@@ -21,7 +21,7 @@ function stop(name: string, place: Place, why: Pause): Promise<RunStatus> {
     const { epoch, workflowId } = results.control;
     if (!hasEnded(results)) {
       // Workers read this record, so it stops the spending even while Temporal is down.
-      await run.pause(epoch).put(why);
+      if (!(await run.pause(epoch).get())?.cancelled) await run.pause(epoch).put(why);
       const target = await runningTarget(settings);
       if (target && workflowId) {
         const { RunWorkflowHandle } = await import('../launch/run-workflow-handle.js');

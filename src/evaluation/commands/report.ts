@@ -65,7 +65,9 @@ async function cutClips(
       clips,
       verify: true,
     });
-    if (lacking) await maker.make(lacking, new AbortController().signal);
+    if (!lacking) return;
+    settings.notify(`Cutting the clips of question ${question.id}`);
+    await maker.make(lacking, new AbortController().signal);
   } finally {
     await maker.close();
   }

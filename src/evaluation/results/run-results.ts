@@ -53,7 +53,8 @@ export function runResultsReader(run: RunStore, assumed?: Control): () => Promis
     manifest ??= await run.manifest.get();
     if (!index || index.length < (control?.count ?? 0)) index = await run.index.get();
     if (!manifest || !control || !index || index.length < control.count) {
-      throw new InputError(recordsDamaged(run.store.location).reason);
+      const starting = control ? '' : 'Its command is still setting up, or else: ';
+      throw new InputError(starting + recordsDamaged(run.store.location).reason);
     }
 
     // A resume may come with `retry`, which empties slots.
