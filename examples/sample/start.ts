@@ -1,12 +1,12 @@
 // `npm start`: VideoEvent with the local model, on a short video that is drawn here.
 import { join } from 'node:path';
-import { attended, conclude } from '../../src/cli/attended';
-import { evidenceLines } from '../../src/cli/output/evidence-text';
-import { inert, notify } from '../../src/cli/output/print';
-import { messageOf } from '../../src/core/failure';
-import { homeOf, makeHome } from '../../src/evaluation/settings/settings';
-import { report, run, show } from '../../src/index';
-import { findProgram } from '../../src/infra/programs';
+import { report, run, show } from '../../api';
+import { homeOf, makeHome } from '../../api/settings/settings';
+import { attended, conclude } from '../../cli/attended';
+import { evidenceLines } from '../../cli/output/evidence-text';
+import { inert, notify } from '../../cli/output/print';
+import { findProgram } from '../../infra/programs';
+import { messageOf } from '../../lib/core/failure';
 import { makeSample, QUESTIONS } from './make-sample';
 
 async function main(): Promise<void> {

@@ -1,7 +1,7 @@
 /// <reference types="jest" />
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import type { RunStatus } from '../../src';
+import type { RunStatus } from '../../api';
 import { type Ended, Lab } from '../../test/support/lab';
 import { spawnScriptedServer } from '../../test/support/scripted-server/spawn-scripted-server';
 import type { Stats } from '../../test/support/scripted-server/stats';

@@ -1,11 +1,11 @@
 import { join, resolve } from 'node:path';
-import { type CaptionTrack, captionAt, trackEnd } from '../../src/core/caption-track';
-import { InputError } from '../../src/core/input-error';
-import type { LabelledQuestion } from '../../src/core/question';
-import { readCaptions } from '../../src/evaluation/datasets/read-captions';
-import { type QuestionSource, readQuestions } from '../../src/evaluation/datasets/read-questions';
-import { clipGrid } from '../../src/methods/shared/clip-grid';
-import { oneLine } from '../../src/methods/shared/plain-captions';
+import { type CaptionTrack, captionAt, trackEnd } from '../../lib/core/caption-track';
+import { InputError } from '../../lib/core/input-error';
+import type { LabelledQuestion } from '../../lib/core/question';
+import { readCaptions } from '../../lib/datasets/read-captions';
+import { type QuestionSource, readQuestions } from '../../lib/datasets/read-questions';
+import { clipGrid } from '../../methods/shared/clip-grid';
+import { oneLine } from '../../methods/shared/plain-captions';
 import type { Bench } from './bench';
 
 export interface Captioned extends LabelledQuestion {

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { Argument, Command } from 'commander';
-import { messageOf } from '../../src/core/failure';
+import { messageOf } from '../../lib/core/failure';
 import { Bench } from './bench';
 import { figureLine, type JudgedFigure, judge, type Part, rounded } from './figure';
 import { captioning } from './parts/captioning';

@@ -1,16 +1,16 @@
 import { Command } from 'commander';
-import type { RunStore } from '../../src/adapters/runs/run-store';
-import { columns, percent } from '../../src/cli/output/figures';
-import { messageOf } from '../../src/core/failure';
-import { InputError } from '../../src/core/input-error';
-import { middleOf, type Span } from '../../src/core/question';
-import { withRun } from '../../src/evaluation/commands/with-run';
-import { readEvidenceSpans } from '../../src/evaluation/datasets/read-evidence-spans';
-import { type ResultRow, readRunResults, type VariantResults } from '../../src/evaluation/results/run-results';
-import { hasEnded } from '../../src/evaluation/results/run-status';
-import { type EvidenceSpans, scoreGrounding } from '../../src/evaluation/scoring/score-grounding';
-import { scoreRows } from '../../src/evaluation/scoring/score-rows';
-import { meanOf } from '../../src/evaluation/scoring/sum-of';
+import { withRun } from '../../api/settings/with-run';
+import { columns, percent } from '../../cli/output/figures';
+import { messageOf } from '../../lib/core/failure';
+import { InputError } from '../../lib/core/input-error';
+import { middleOf, type Span } from '../../lib/core/question';
+import { readEvidenceSpans } from '../../lib/datasets/read-evidence-spans';
+import { hasEnded } from '../../lib/results/run-status';
+import { type EvidenceSpans, scoreGrounding } from '../../lib/results/scoring/score-grounding';
+import { scoreRows } from '../../lib/results/scoring/score-rows';
+import { meanOf } from '../../lib/results/scoring/sum-of';
+import { type ResultRow, readRunResults, type VariantResults } from '../../lib/results/stored/run-results';
+import type { RunStore } from '../../lib/store/runs/run-store';
 import { agreement, chanceAgreement } from './agreement';
 
 interface Selection {

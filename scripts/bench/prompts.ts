@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { questionValues, render } from '../../src/core/template';
-import { llovi } from '../../src/methods/llovi';
-import { tagsNote } from '../../src/methods/shared/plain-captions';
-import { videoevent } from '../../src/methods/videoevent/videoevent';
+import { questionValues, render } from '../../lib/core/template';
+import { llovi } from '../../methods/llovi';
+import { tagsNote } from '../../methods/shared/plain-captions';
+import { videoevent } from '../../methods/videoevent/videoevent';
 import type { Bench } from './bench';
 import type { Captioned } from './data';
 

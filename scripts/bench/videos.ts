@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { buildOnce } from '../../src/infra/build-once';
-import { cacheFolder } from '../../src/infra/cache-folder';
-import { findProgram } from '../../src/infra/programs';
-import { runProgram } from '../../src/infra/run-program';
+import { buildOnce } from '../../infra/build-once';
+import { cacheFolder } from '../../infra/cache-folder';
+import { findProgram } from '../../infra/programs';
+import { runProgram } from '../../infra/run-program';
 import { dataFile } from './data';
 
 /** 640x360 at 30 frames a second, and 768x432 at 10. */

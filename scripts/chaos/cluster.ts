@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { runningTemporal, type TemporalServer } from '../../src/infra/temporal-server';
+import { runningTemporal, type TemporalServer } from '../../infra/temporal-server';
 import type { Ended, Lab } from '../../test/support/lab';
 import { type SeaweedFs, startSeaweedFs } from '../../test/support/seaweedfs';
 import { KeptAlive } from './kept-alive';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { waitUntil } from '../../src/infra/wait-until';
+import { waitUntil } from '../../infra/wait-until';
 import { egoSchemaFlags } from '../../test/support/egoschema';
 import { Lab } from '../../test/support/lab';
 import { FAULTS } from '../../test/support/scripted-server/script';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { RunStore } from '../../src/adapters/runs/run-store';
-import { folderStore } from '../../src/adapters/store/folder-store';
+import { folderStore } from '../../lib/store/folder-store';
+import { RunStore } from '../../lib/store/runs/run-store';
 import { useLab } from '../support/lab';
 
 const lab = useLab();

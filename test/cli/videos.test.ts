@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { findProgram } from '../../src/infra/programs';
+import { findProgram } from '../../infra/programs';
 import { useLab } from '../support/lab';
 import { dataFile, describeWithData } from '../support/real-data';
 import { makeNumberedVideo, readFrameNumbers } from '../support/videos';

@@ -2,7 +2,7 @@ import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
-import { BUILT_BUNDLES, bundleHash } from '../../src/workers/workflow-bundle';
+import { BUILT_BUNDLES, bundleHash } from '../../workers/workflow-bundle';
 import { egoSchemaFlags } from '../support/egoschema';
 import { CLI, useLab } from '../support/lab';
 import { Trial, withTemporal, workflowIdOf } from './trial';

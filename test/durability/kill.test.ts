@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { runningTemporal } from '../../src/infra/temporal-server';
+import { runningTemporal } from '../../infra/temporal-server';
 import { useLab } from '../support/lab';
 import { CONCURRENCY, openQuestions, Trial } from './trial';
 

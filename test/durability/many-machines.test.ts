@@ -1,8 +1,8 @@
 import { chmodSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openStore } from '../../src/adapters/store/open-store';
-import type { Store } from '../../src/adapters/store/store';
-import { findProgram } from '../../src/infra/programs';
+import { findProgram } from '../../infra/programs';
+import { openStore } from '../../lib/store/open-store';
+import type { Store } from '../../lib/store/store';
 import { useLab } from '../support/lab';
 import { type SeaweedFs, startSeaweedFs } from '../support/seaweedfs';
 import { makeNumberedVideo } from '../support/videos';

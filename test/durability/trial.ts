@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
-import { runningTemporal } from '../../src/infra/temporal-server';
+import { runningTemporal } from '../../infra/temporal-server';
 import type { Ended, Lab, Started } from '../support/lab';
 
 export const CONCURRENCY = 4;

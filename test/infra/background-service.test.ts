@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { runningService, type Service, startService } from '../../src/infra/background-service';
-import { choosePorts } from '../../src/infra/ports';
-import { identify } from '../../src/infra/process-identity';
-import { readRecord, recordFile, writeRecord } from '../../src/infra/service-record';
-import { stopServices } from '../../src/infra/stop-services';
+import { runningService, type Service, startService } from '../../infra/background-service';
+import { choosePorts } from '../../infra/ports';
+import { identify } from '../../infra/process-identity';
+import { readRecord, recordFile, writeRecord } from '../../infra/service-record';
+import { stopServices } from '../../infra/stop-services';
 import { kill, useScratchFolders } from './scratch';
 
 const newHome = useScratchFolders();

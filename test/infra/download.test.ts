@@ -4,8 +4,8 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from '
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
-import { download } from '../../src/infra/download';
-import { waitUntil } from '../../src/infra/wait-until';
+import { download } from '../../infra/download';
+import { waitUntil } from '../../infra/wait-until';
 import { useScratchFolders } from './scratch';
 
 const newFolder = useScratchFolders();

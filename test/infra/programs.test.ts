@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { InputError } from '../../src/core/input-error';
-import { findProgram } from '../../src/infra/programs';
-import { runProgram } from '../../src/infra/run-program';
+import { findProgram } from '../../infra/programs';
+import { runProgram } from '../../infra/run-program';
+import { InputError } from '../../lib/core/input-error';
 import { useScratchFolders } from './scratch';
 
 const newFolder = useScratchFolders();

@@ -1,9 +1,9 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { identify } from '../../src/infra/process-identity';
-import { stopServices } from '../../src/infra/stop-services';
-import { waitUntil } from '../../src/infra/wait-until';
+import { identify } from '../../infra/process-identity';
+import { stopServices } from '../../infra/stop-services';
+import { waitUntil } from '../../infra/wait-until';
 
 /** Gives new folders. After each test, their services are stopped, they are deleted, and the environment is reset. */
 export function useScratchFolders() {

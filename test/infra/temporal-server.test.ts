@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
-import { identify } from '../../src/infra/process-identity';
-import { runningTemporal, startTemporal } from '../../src/infra/temporal-server';
+import { identify } from '../../infra/process-identity';
+import { runningTemporal, startTemporal } from '../../infra/temporal-server';
 import { expectPrivate } from './expect-private';
 import { kill, useScratchFolders } from './scratch';
 

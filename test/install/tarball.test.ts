@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { findProgram } from '../../src/infra/programs';
+import { findProgram } from '../../infra/programs';
 import { useLab } from '../support/lab';
 import { makeNumberedVideo } from '../support/videos';
 

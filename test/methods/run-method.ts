@@ -1,10 +1,10 @@
-import { clusterVectors, nearestVector } from '../../src/adapters/vectors';
-import type { Failure } from '../../src/core/failure';
-import { middleOf, type Question } from '../../src/core/question';
-import { parseReply } from '../../src/core/replies/parse-reply';
-import { mentionsQuestion, placeholdersOf, questionValues, render } from '../../src/core/template';
-import type { Given, LetterScores, SolvedExample, Tools } from '../../src/core/tools';
-import { BUILT_IN_METHODS } from '../../src/methods/built-in';
+import type { Failure } from '../../lib/core/failure';
+import { middleOf, type Question } from '../../lib/core/question';
+import { parseReply } from '../../lib/core/replies/parse-reply';
+import { mentionsQuestion, placeholdersOf, questionValues, render } from '../../lib/core/template';
+import type { Given, LetterScores, SolvedExample, Tools } from '../../lib/core/tools';
+import { clusterVectors, nearestVector } from '../../lib/models/vectors';
+import { BUILT_IN_METHODS } from '../../methods/built-in';
 
 export interface Call {
   stage: string;

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { findEvents, meanScore, strongestEvents, thinEvents } from '../../src/methods/videoevent/events';
-import { smooth } from '../../src/methods/videoevent/smooth';
+import { findEvents, meanScore, strongestEvents, thinEvents } from '../../methods/videoevent/events';
+import { smooth } from '../../methods/videoevent/smooth';
 
 const scores = fc.array(fc.option(fc.integer({ min: 2, max: 250 }), { freq: 10 }), {
   minLength: 1,

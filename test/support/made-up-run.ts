@@ -1,11 +1,11 @@
-import { type OutcomePage, outcomeKey, PAGE_SIZE, RunStore } from '../../src/adapters/runs/run-store';
-import type { Store } from '../../src/adapters/store/store';
-import type { Control } from '../../src/core/control';
-import type { FailureCause } from '../../src/core/failure';
-import type { Manifest, RunData, Variant } from '../../src/core/manifest';
-import type { Detail, Outcome, Spending, StageUsage } from '../../src/core/outcome';
-import type { LabelledQuestion } from '../../src/core/question';
-import type { RunResults } from '../../src/evaluation/results/run-results';
+import type { Control } from '../../lib/core/control';
+import type { FailureCause } from '../../lib/core/failure';
+import type { Manifest, RunData, Variant } from '../../lib/core/manifest';
+import type { Detail, Outcome, Spending, StageUsage } from '../../lib/core/outcome';
+import type { LabelledQuestion } from '../../lib/core/question';
+import type { RunResults } from '../../lib/results/stored/run-results';
+import { type OutcomePage, outcomeKey, PAGE_SIZE, RunStore } from '../../lib/store/runs/run-store';
+import type { Store } from '../../lib/store/store';
 
 export interface MadeUpVariant extends Partial<Variant> {
   /** Undefined leaves the question pending. */

@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CreateBucketCommand, GetObjectCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
-import { minimalEnvironment } from '../../src/infra/minimal-environment';
-import { choosePorts, LOOPBACK } from '../../src/infra/ports';
-import { findProgram } from '../../src/infra/programs';
-import { waitUntil } from '../../src/infra/wait-until';
+import { minimalEnvironment } from '../../infra/minimal-environment';
+import { choosePorts, LOOPBACK } from '../../infra/ports';
+import { findProgram } from '../../infra/programs';
+import { waitUntil } from '../../infra/wait-until';
 
 const SERVERS = ['master', 'volume', 'filer', 's3'] as const;
 const BUCKET = 'vidqa';

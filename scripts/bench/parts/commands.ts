@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { RunStatus } from '../../../src';
-import { BUILT_IN_METHODS } from '../../../src/methods/built-in';
+import type { RunStatus } from '../../../api';
+import { BUILT_IN_METHODS } from '../../../methods/built-in';
 import type { Bench } from '../bench';
 import { type Captioned, egoschemaFiles, readLabelled, writeData } from '../data';
 import { type Figure, rounded } from '../figure';

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { mkdtempSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { FootageMaker } from '../../../src/adapters/media/footage-maker';
-import { fittedSize } from '../../../src/adapters/media/sampling';
-import { folderStore } from '../../../src/adapters/store/folder-store';
-import { listVideoFolder } from '../../../src/evaluation/datasets/find-videos';
-import { findProgram } from '../../../src/infra/programs';
-import { runProgram } from '../../../src/infra/run-program';
+import { findProgram } from '../../../infra/programs';
+import { runProgram } from '../../../infra/run-program';
+import { listVideoFolder } from '../../../lib/datasets/find-videos';
+import { FootageMaker } from '../../../lib/media/footage-maker';
+import { fittedSize } from '../../../lib/media/sampling';
+import { folderStore } from '../../../lib/store/folder-store';
 import { type Bench, median, timed } from '../bench';
 import { type Figure, rounded } from '../figure';
 import { repeatedVideo } from '../videos';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RunStatus } from '../../../src';
+import type { RunStatus } from '../../../api';
 import type { Stats } from '../../../test/support/scripted-server/stats';
 import type { Bench } from '../bench';
 import { egoschemaFiles, flagsOf, readLabelled, writeData } from '../data';

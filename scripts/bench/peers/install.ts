@@ -1,8 +1,8 @@
 import { delimiter, join } from 'node:path';
-import { buildOnce } from '../../../src/infra/build-once';
-import { cacheFolder } from '../../../src/infra/cache-folder';
-import { installPackage } from '../../../src/infra/install-package';
-import { runProgram } from '../../../src/infra/run-program';
+import { buildOnce } from '../../../infra/build-once';
+import { cacheFolder } from '../../../infra/cache-folder';
+import { installPackage } from '../../../infra/install-package';
+import { runProgram } from '../../../infra/run-program';
 
 export const INSPECT_VERSION = '0.3.299';
 export const PROMPTFOO_VERSION = '0.126.0';

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
-import { runProgram } from '../../../src/infra/run-program';
+import { runProgram } from '../../../infra/run-program';
 import { spawnScriptedServer } from '../../../test/support/scripted-server/spawn-scripted-server';
 import { timed } from '../bench';
 import { MODEL, type SetUp } from './contender';

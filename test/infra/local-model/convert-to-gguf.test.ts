@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { GGMLQuantizationType, gguf } from '@huggingface/gguf';
 import { getFloat16 } from '@petamoriken/float16';
 import fc from 'fast-check';
-import { convertToGguf } from '../../../src/infra/local-model/convert-to-gguf';
-import type { Config } from '../../../src/infra/local-model/gguf-metadata';
-import { quantizeQ8 } from '../../../src/infra/local-model/quantize-q8';
+import { convertToGguf } from '../../../infra/local-model/convert-to-gguf';
+import type { Config } from '../../../infra/local-model/gguf-metadata';
+import { quantizeQ8 } from '../../../infra/local-model/quantize-q8';
 import { useScratchFolders } from '../scratch';
 
 const newFolder = useScratchFolders();

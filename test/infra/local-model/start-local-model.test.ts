@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import OpenAI from 'openai';
-import { runningService } from '../../../src/infra/background-service';
-import { LOCAL_MODEL } from '../../../src/infra/local-model/local-model';
-import { startLocalModel } from '../../../src/infra/local-model/start-local-model';
-import { findProgram } from '../../../src/infra/programs';
+import { runningService } from '../../../infra/background-service';
+import { LOCAL_MODEL } from '../../../infra/local-model/local-model';
+import { startLocalModel } from '../../../infra/local-model/start-local-model';
+import { findProgram } from '../../../infra/programs';
 import { expectPrivate } from '../expect-private';
 import { kill, useScratchFolders } from '../scratch';
 

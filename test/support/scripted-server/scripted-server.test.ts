@@ -1,6 +1,6 @@
 import OpenAI, { toFile } from 'openai';
-import { questionValues, render } from '../../../src/core/template';
-import { RELEVANCE_PROMPTS } from '../../../src/methods/videoevent/relevance';
+import { questionValues, render } from '../../../lib/core/template';
+import { RELEVANCE_PROMPTS } from '../../../methods/videoevent/relevance';
 import { FAULTS, type Script } from './script';
 import type { ScriptedServer } from './scripted-server';
 import { spawnScriptedServer } from './spawn-scripted-server';

@@ -1,0 +1,108 @@
+import { MIN_CHOICES, type Question } from '../lib/core/question';
+import { ROLES, type Role } from '../lib/core/tools';
+import type { Dataset } from '../lib/datasets/read-questions';
+import { groupBy } from '../lib/results/scoring/group-by';
+import { openStore } from '../lib/store/open-store';
+import { checkRunName, RunStore } from '../lib/store/runs/run-store';
+import type { Store } from '../lib/store/store';
+import { checkMedia } from './check/check-media';
+import { type CheckedModel, checkModel, type ModelUse } from './check/check-model';
+import { Findings } from './check/findings';
+import { checkLaunch } from './launch/launch';
+import { checkSameRun } from './launch/write-records';
+import { chooseMethods } from './prepare/choose-methods';
+import { makeVariants, type Variants } from './prepare/make-variants';
+import { prepareRun, readDataset } from './prepare/prepare-run';
+import { withoutWrites } from './prepare/probe-videos';
+import { checkConduct, type RunOptions } from './prepare/run-options';
+import { launchOf } from './run';
+import { Cast } from './settings/cast';
+import { readSettings, type Settings } from './settings/settings';
+
+export interface CheckOptions extends RunOptions {
+  /** Buys up to four tiny calls a model, for what its server's list of models cannot tell. */
+  call?: boolean;
+}
+
+export interface Checked {
+  /** There is no fault. */
+  ok: boolean;
+  /** How many questions would be asked, and how many of their videos are sound. */
+  questions: number;
+  videos: number;
+  models: CheckedModel[];
+  faults: string[];
+  warnings: string[];
+}
+
+/** Stands in for questions that cannot be read, so that the settings and the models are still checked. */
+const NO_DATASET: Dataset = { benchmark: 'custom', split: null, questions: [], warnings: [] };
+
+/** Every fault of a run's data, settings and models, at once. It writes nothing and, without `call`, spends nothing. */
+export async function check(options: CheckOptions): Promise<Checked> {
+  const settings = await readSettings(options);
+  const findings = new Findings();
+  const [methods, dataset, cast] = await Promise.all([
+    findings.attempt(() => chooseMethods(options.methods)),
+    findings.attempt(() => readDataset(options)),
+    findings.attempt(() => new Cast(options, settings)),
+    findings.attempt(() => checkConduct(options)),
+    findings.attempt(() => checkRunName(options.name ?? 'run')),
+  ]);
+  findings.note(dataset);
+  const made =
+    methods && cast && (await findings.attempt(() => makeVariants(methods, options, dataset ?? NO_DATASET, cast)));
+  const asked = dataset?.questions.slice(0, options.limit);
+  const uses = cast ? await modelUses(cast, made, asked ?? [], findings) : [];
+
+  const store = withoutWrites(await openStore(settings.store));
+  try {
+    const probing = { store, findings, call: Boolean(options.call), offline: Boolean(options.offline) };
+    const [videos, models] = await Promise.all([
+      checkMedia({ options, settings, store, findings, asked, variants: made?.variants }),
+      Promise.all(uses.map((use) => checkModel(use, probing))),
+    ]);
+    await checkWhole(options, settings, store, findings);
+    const [faults, warnings] = [[...findings.faults], [...findings.warnings]];
+    return { ok: faults.length === 0, questions: asked?.length ?? 0, videos, models, faults, warnings };
+  } finally {
+    store.close();
+  }
+}
+
+async function modelUses(
+  cast: Cast,
+  made: Variants | undefined,
+  asked: Question[],
+  findings: Findings,
+): Promise<ModelUse[]> {
+  // Where the settings have faults, nothing tells which roles the run has: every model that is named is probed for text.
+  const isNamed = (role: Role): boolean =>
+    cast.nameOf(role) !== undefined && (role === 'reasoner' || cast.nameOf(role) !== cast.nameOf('reasoner'));
+  const roles = ROLES.filter(
+    (role) => made?.variants.some((variant) => variant.roles.includes(role)) ?? (role !== 'embedder' && isNamed(role)),
+  );
+  const cued = await Promise.all(
+    roles.map(async (role) => ({ role, endpoint: await findings.attempt(() => cast.endpoint(role)) })),
+  );
+  // A method may add a choice of its own.
+  const letters = asked.reduce((most, { choices }) => Math.max(most, choices.length), MIN_CHOICES) + 1;
+  return [...groupBy(cued, ({ endpoint }) => `${endpoint?.name} ${endpoint?.key}`).values()].flatMap((parts) => {
+    const endpoint = parts[0]?.endpoint;
+    const own = parts.map(({ role }) => role);
+    return endpoint
+      ? [{ endpoint, roles: own, letters: own.some((role) => made?.weighs.includes(role)) ? letters : 0 }]
+      : [];
+  });
+}
+
+/** What `run` refuses once all of its input is read: a name that is taken, and a budget without prices. */
+async function checkWhole(options: RunOptions, settings: Settings, store: Store, findings: Findings): Promise<void> {
+  const again = new Findings();
+  const prepared = await again.attempt(() => prepareRun(options, settings));
+  // Its faults are those already found, in other words, unless none was.
+  if (!prepared) return findings.note(findings.faults.size === 0 ? { faults: [...again.faults] } : {});
+  const launch = launchOf(new RunStore(store, prepared.manifest.name), prepared, options, settings);
+  await findings.attempt(() => checkSameRun(launch.run, prepared));
+  await findings.attempt(() => checkLaunch(launch, options.budget));
+}

@@ -1,0 +1,143 @@
+import type { Role } from '../../lib/core/tools';
+import { classifyError } from '../../lib/models/classify-error';
+import type { Endpoint, Server } from '../../lib/models/endpoint';
+import { ModelClient } from '../../lib/models/model-client';
+import type { Store } from '../../lib/store/store';
+import { probeLogprobs } from '../launch/probe-logprobs';
+import { isLocalModel, readKey } from '../settings/endpoints';
+import type { Findings } from './findings';
+
+const TIMEOUT_MS = 15_000;
+const SHOWN_IDS = 8;
+/** A grey JPEG of 64 by 64 pixels. */
+const PICTURE =
+  '/9j/4AAQSkZJRgABAgAAAQABAAD/2wBDAAg+Pkk+SVVVVVVVVWRdZGhoaGRkZGRoaGhwcHCDg4NwcHBoaHBwfHyDg4+Tj4eHg4eTk5ubm7q6srLZ2eD/////xABKAAEAAAAAAAAAAAAAAAAAAAAAAQEAAAAAAAAAAAAAAAAAAAAAEAEAAAAAAAAAAAAAAAAAAAAAEQEAAAAAAAAAAAAAAAAAAAAA/8AAEQgAQABAAwEiAAIRAAMRAP/aAAwDAQACEQMRAD8AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA/9k=';
+
+export interface ModelUse {
+  endpoint: Endpoint;
+  roles: Role[];
+  /** How many letters it must be able to weigh; 0 for none. */
+  letters: number;
+}
+
+export interface CheckedModel {
+  name: string;
+  roles: Role[];
+  passed: string[];
+  /** What is still unknown, and why. */
+  notProbed: string[];
+}
+
+interface Probing {
+  store: Store;
+  findings: Findings;
+  /** Calls may be bought. */
+  call: boolean;
+  offline: boolean;
+}
+
+/** Asks a model's server what can be had for nothing and, with `call`, what takes a tiny call. */
+export async function checkModel(use: ModelUse, probing: Probing): Promise<CheckedModel> {
+  const { endpoint, roles } = use;
+  const checked: CheckedModel = { name: endpoint.name, roles, passed: [], notProbed: [] };
+  const skipped = (why: string): CheckedModel => ({ ...checked, notProbed: [`anything, since ${why}`] });
+  if (probing.offline) return skipped('the run is offline');
+  if (endpoint.dedicated) return skipped('it is dedicated, and served by a worker elsewhere');
+  if (!endpoint.server || isLocalModel(endpoint)) return skipped('vidqa starts it with the run');
+  const key = await probing.findings.attempt(() => ({ apiKey: readKey(endpoint) }));
+  if (!key) return skipped('its key cannot be read');
+
+  const server = { ...endpoint.server, ...key };
+  const client = new ModelClient(endpoint.identity, server);
+  try {
+    const isUp = await checkListing(client, endpoint, checked, probing);
+    if (isUp) await checkCalls(client, { ...use, endpoint: { ...endpoint, server } }, checked, probing);
+    return checked;
+  } finally {
+    await client.close();
+  }
+}
+
+/** False where a call would only meet the same fault. */
+async function checkListing(
+  client: ModelClient,
+  { name, identity }: Endpoint,
+  { passed, notProbed }: CheckedModel,
+  { findings, call }: Probing,
+): Promise<boolean> {
+  const { server } = client;
+  let listed: { id: string; shutdown_date?: string; owned_by?: string }[];
+  try {
+    listed = await client.listModels(TIMEOUT_MS);
+  } catch (error) {
+    // Some servers have no such route, and a restricted key may not read it.
+    const { status } = error as { status?: number };
+    if (status !== 403 && status !== 404 && status !== 405) {
+      findings.faults.add(faultOf(`The model ${name} cannot be used at ${server.baseUrl}`, error, server));
+      return false;
+    }
+    passed.push('reachable');
+    if (!call)
+      findings.warnings.add(
+        `${server.baseUrl}/models gives ${status}. Check that the URL ends in /v1, or give --call.`,
+      );
+    notProbed.push('its shutdown date, since the server lists no models');
+    return true;
+  }
+
+  passed.push('reachable', ...(server.apiKey ? ['key accepted'] : []));
+  // Ollama adds a tag to a name, and llama.cpp answers to any.
+  const found = listed.find(
+    ({ id, owned_by }) => [identity.id, `${identity.id}:latest`].includes(id) || owned_by === 'llamacpp',
+  );
+  if (found) passed.push('listed');
+  else if (!call) {
+    const ids = listed.slice(0, SHOWN_IDS).map(({ id }) => id);
+    findings.faults.add(
+      `${server.baseUrl} does not list the model ${identity.id}. It lists: ${ids.join(', ') || 'none'}` +
+        `${listed.length > SHOWN_IDS ? ', and more' : ''}. Correct the id; if the server takes unlisted ones, give --call.`,
+    );
+  }
+  const date = found?.shutdown_date;
+  if (date && Date.parse(date) <= Date.now())
+    findings.faults.add(`The model ${name} was shut down on ${date}. Use another, or replay with --offline.`);
+  else if (date) findings.warnings.add(`The model ${name} will be shut down on ${date}.`);
+  return true;
+}
+
+async function checkCalls(
+  client: ModelClient,
+  { endpoint, roles, letters }: ModelUse,
+  { passed, notProbed }: CheckedModel,
+  { store, findings, call }: Probing,
+): Promise<void> {
+  const chat = (pictures: Buffer[]): Promise<unknown> =>
+    client.chat({ prompt: 'Say OK.', footage: pictures.map(() => 'grey.jpg'), maxTokens: 1 }, pictures, TIMEOUT_MS);
+  const probes = Object.entries({
+    embeddings: roles.includes('embedder') && (() => client.embed(['OK'], TIMEOUT_MS)),
+    replies: roles.some((role) => role !== 'embedder') && (() => chat([])),
+    pictures:
+      roles.some((role) => role === 'captioner' || role === 'vision') && (() => chat([Buffer.from(PICTURE, 'base64')])),
+    'log-probabilities': letters > 0 && (() => probeLogprobs(store, endpoint, letters)),
+  }).flatMap(([what, probe]) => (probe ? [{ what, probe }] : []));
+  if (!call) {
+    notProbed.push(`${probes.map(({ what }) => what).join(', ')} (one tiny call each, which --call makes)`);
+    return;
+  }
+
+  for (const { what, probe } of probes) {
+    try {
+      if (await findings.attempt(() => probe().then(() => true))) passed.push(what);
+    } catch (error) {
+      findings.faults.add(faultOf(`The model ${endpoint.name} failed the probe of ${what}`, error, client.server));
+      // The rest would fail in the same way.
+      if (what === 'replies') return;
+    }
+  }
+}
+
+function faultOf(start: string, error: unknown, server: Server): string {
+  const verdict = classifyError(error, server);
+  const remedy = verdict.kind === 'account' ? verdict.remedy : "Check the server, its URL and the model's settings";
+  return `${start}: ${verdict.message.replace(/\.?$/, '.')} ${remedy}.`;
+}

@@ -1,0 +1,102 @@
+import pMap from 'p-map';
+import type { Manifest } from '../../lib/core/manifest';
+import type { Detail } from '../../lib/core/outcome';
+import { type Journal, journalPrefix, readJournal } from '../../lib/models/journal';
+import { groupBy } from '../../lib/results/scoring/group-by';
+import type { RunResults } from '../../lib/results/stored/run-results';
+import { storedCalls } from '../../lib/results/stored/stored-calls';
+import { readStoredQuestions } from '../../lib/results/stored/stored-questions';
+import { clipKey, frameKey, getFootage, probeKey, putFootage } from '../../lib/store/footage';
+import { getRecord, putRecord } from '../../lib/store/records';
+import type { RunStore } from '../../lib/store/runs/run-store';
+import type { Store } from '../../lib/store/store';
+
+const VIDEOS_AT_ONCE = 8;
+
+export interface Carried {
+  /** Replies that were written. Those that the other store had already are not counted. */
+  replies: number;
+  /** Requests to which the other store has another reply, which stands. */
+  conflicts: number;
+  /** Frames and clips. */
+  footage: number;
+}
+
+/** Copies what a run's ended questions used from outside its own records: replies, probes and the report's footage. */
+export async function copyUsed(run: RunStore, { manifest, variants }: RunResults, to: Store): Promise<Carried> {
+  const carried: Carried = { replies: 0, conflicts: 0, footage: 0 };
+  const questions = await readStoredQuestions(run);
+  const ended = variants.flatMap(({ index: variant, rows }) =>
+    rows.flatMap(({ index, question, outcome }) =>
+      outcome ? [{ question: index, variant, video: question.video }] : [],
+    ),
+  );
+
+  // No journal is shared between videos, so only a few are in memory at a time.
+  async function copyVideo(places: typeof ended): Promise<void> {
+    const replies = new ReplyCopier(run.store, to, manifest, carried);
+    const footage = new Set<string>();
+    for (const place of places) {
+      const detail = await run.detail(place).get();
+      for (const step of detail?.steps ?? []) await replies.add(step);
+      for (const key of detail ? reportedFootage(detail, manifest) : []) footage.add(key);
+    }
+    await replies.save();
+    for (const key of footage) {
+      const bytes = await getFootage(run.store, key);
+      if (bytes) await putFootage(to, key, bytes).then(() => carried.footage++);
+    }
+    const sources = places.flatMap(({ question }) => questions[question]?.source ?? []);
+    for (const key of new Set(sources.map(probeKey))) {
+      const probe = await getRecord(run.store, key);
+      if (probe) await putRecord(to, key, probe);
+    }
+  }
+
+  await pMap(groupBy(ended, ({ video }) => video).values(), copyVideo, { concurrency: VIDEOS_AT_ONCE });
+  return carried;
+}
+
+function reportedFootage({ video, evidence = {} }: Detail, { frameSize }: Manifest): string[] {
+  if (!video) return [];
+  const footage = { content: video.content, frameSize };
+  const { background, events = [] } = evidence;
+  return [...(background ? [frameKey(footage, background.time)] : []), ...events.map((span) => clipKey(footage, span))];
+}
+
+class ReplyCopier {
+  private readonly journals = new Map<string, [source: Journal, target: Journal, handled: Set<string>]>();
+
+  constructor(
+    private readonly from: Store,
+    private readonly to: Store,
+    private readonly manifest: Manifest,
+    private readonly carried: Carried,
+  ) {}
+
+  async add(step: Detail['steps'][number]): Promise<void> {
+    const prefix = journalPrefix(step);
+    const entry = this.journals.get(prefix) ?? [
+      await readJournal(this.from, step),
+      await readJournal(this.to, step),
+      new Set(),
+    ];
+    this.journals.set(prefix, entry);
+    const [source, target, handled] = entry;
+    for (const { request, reply } of storedCalls(step, this.manifest, source.replies).flatMap(
+      (call) => call.attempts,
+    )) {
+      if (!reply || handled.has(request.key)) continue;
+      handled.add(request.key);
+      const there = target.replies.get(request.key);
+      if (!there) {
+        target.add(request.key, reply);
+        this.carried.replies++;
+      } else if (there.text !== reply.text || String(there.top) !== String(reply.top)) this.carried.conflicts++;
+    }
+  }
+
+  async save(): Promise<void> {
+    for (const [, target] of this.journals.values()) await target.save();
+  }
+}

@@ -1,0 +1,100 @@
+import type { Control } from '../../lib/core/control';
+import { InputError } from '../../lib/core/input-error';
+import type { Manifest } from '../../lib/core/manifest';
+import type { Limits } from '../../lib/core/model';
+import type { Role } from '../../lib/core/tools';
+import type { Endpoint } from '../../lib/models/endpoint';
+import { isS3 } from '../../lib/store/open-store';
+import type { RunStore } from '../../lib/store/runs/run-store';
+import { mediaQueue, modelQueue, workflowQueue } from '../../workers/queue-names';
+import { bundleHash, type OwnCode } from '../../workers/workflow-bundle';
+import type { Endpoints } from '../prepare/prepare-run';
+import type { Conduct } from '../prepare/run-options';
+import { checkToldApart, isLocalModel, limitsIn, readKey } from '../settings/endpoints';
+import type { Settings } from '../settings/settings';
+import type { Duties } from './serve';
+
+/** One attempt at a run: all that `run` reads from its arguments, and `resume` from the home and the store. */
+export interface Launch {
+  run: RunStore;
+  settings: Settings;
+  manifest: Manifest;
+  count: number;
+  endpoints: Endpoints;
+  ownCode: OwnCode[];
+  conduct: Conduct;
+  /** The limits that an earlier attempt's command gave. */
+  earlierLimits?: Limits;
+  /** How many letters each role must be able to weigh. */
+  letters?: Partial<Record<Role, number>>;
+}
+
+/** Offline, an endpoint loses its means to call, so the run needs no key, no server and no dedicated worker. */
+function endpointsOf({ endpoints, conduct }: Launch): Endpoint[] {
+  const all = Object.values(endpoints);
+  return conduct.offline
+    ? all.map(({ name, key, identity, prices }) => ({ name, key, identity, prices, limits: {}, dedicated: false }))
+    : all;
+}
+
+export function dutiesOf(launch: Launch): Duties {
+  return {
+    workflows: [launch.ownCode],
+    media: launch.manifest.data.videos !== undefined,
+    endpoints: endpointsOf(launch).filter(({ dedicated }) => !dedicated),
+  };
+}
+
+/** Refuses what would only fail later. */
+export function checkLaunch(launch: Launch, budget: number | undefined): void {
+  const unpriced = [...new Set(endpointsOf(launch).flatMap(({ name, prices }) => (prices ? [] : name)))];
+  if (budget !== undefined && unpriced.length > 0 && !launch.conduct.offline) {
+    throw new InputError(
+      `A budget needs prices, and ${unpriced.join(' and ')} has none. In vidqa.yaml, give the model ` +
+        '"prices: { input: 0.1, output: 0.5 }", in dollars a million tokens.',
+    );
+  }
+  for (const role of launch.conduct.batch ?? []) checkBatched(role, launch.endpoints);
+  checkToldApart(endpointsOf(launch));
+  for (const endpoint of dutiesOf(launch).endpoints) readKey(endpoint);
+}
+
+function checkBatched(role: Role, endpoints: Endpoints): void {
+  const refuse = (why: string): never => {
+    throw new InputError(`--batch ${role}: ${why}`);
+  };
+  if (role === 'embedder') refuse('embeddings do not go in batches. Leave this role out.');
+  const endpoint =
+    endpoints[role] ?? refuse(`the run calls no ${role}. Its roles: ${Object.keys(endpoints).join(', ')}.`);
+  if (isLocalModel(endpoint)) refuse('the local model has no Batch API, and costs nothing. Leave this role out.');
+}
+
+/** The control record of a new attempt. What the attempt leaves unsaid stays as the one before had it. */
+export function controlOf(launch: Launch, previous: Control | undefined): Control {
+  const { run, manifest, count, ownCode, conduct } = launch;
+  const { location } = run.store;
+  const endpoints = endpointsOf(launch);
+  const byModel = <T>(of: (endpoint: Endpoint) => T | undefined): Record<string, T> =>
+    Object.fromEntries(
+      endpoints.flatMap((endpoint) => (of(endpoint) === undefined ? [] : [[endpoint.key, of(endpoint) as T]])),
+    );
+  const { videos } = manifest.data;
+  const flags = { ...launch.earlierLimits, ...limitsIn(conduct) };
+  return {
+    epoch: Math.max(Date.now(), (previous?.epoch ?? 0) + 1),
+    count,
+    budget: conduct.budget ?? previous?.budget,
+    prices: { ...previous?.prices, ...byModel(({ prices }) => prices) },
+    flags,
+    limits: byModel(({ limits, embedderCache }) => (embedderCache ? limits : { ...limits, ...flags })),
+    batch: conduct.batch ?? previous?.batch ?? [],
+    offline: conduct.offline ?? false,
+    queues: {
+      workflow: workflowQueue(location, bundleHash(ownCode)),
+      media: videos && mediaQueue(location, !isS3(videos)),
+      models: byModel((endpoint) => modelQueue(location, endpoint)),
+    },
+    workflowId: previous?.workflowId,
+    link: previous?.link,
+  };
+}

@@ -1,0 +1,42 @@
+import { InputError } from '../../lib/core/input-error';
+import { classifyError } from '../../lib/models/classify-error';
+import type { Endpoint } from '../../lib/models/endpoint';
+import { ModelClient } from '../../lib/models/model-client';
+import type { Reply } from '../../lib/models/reply';
+import { logprobsFault } from '../../lib/models/reply-faults';
+import { topLogprobsOf } from '../../lib/models/request';
+import { getRecord, putRecord } from '../../lib/store/records';
+import type { Store } from '../../lib/store/store';
+
+const PROMPT = 'Which letter comes first? Reply with one letter.\nA: A\nB: B';
+const TIMEOUT_MS = 10_000;
+
+/**
+ * Refuses a model that cannot weigh `letters` letters, before any caption is paid for. A model that passed is not
+ * asked again. Any other fault is left to the run, which waits it out or pauses.
+ */
+export async function probeLogprobs(
+  store: Store,
+  { name, key, identity, server }: Endpoint,
+  letters: number,
+): Promise<void> {
+  const record = `probes/logprobs-${key}`;
+  if (!server || ((await getRecord<number>(store, record)) ?? 0) >= letters) return;
+  const client = new ModelClient(identity, server);
+  const request = { prompt: PROMPT, footage: [], maxTokens: 1, topLogprobs: topLogprobsOf(identity) };
+  const reply = await client.chat(request, [], TIMEOUT_MS).then(
+    ({ replies }) => replies[0] as Reply,
+    (error: unknown) => classifyError(error, server).message,
+  );
+  await client.close();
+  if (typeof reply === 'string') {
+    if (!/logprobs/i.test(reply)) return;
+    throw new InputError(
+      `The model ${name} refuses a request for ${request.topLogprobs} log-probabilities: ${reply} The method needs ` +
+        `${letters}. If the server gives that many, set the model's topLogprobs in vidqa.yaml; if not, use vLLM, SGLang or llama.cpp.`,
+    );
+  }
+  const fault = logprobsFault(name, reply, letters);
+  if (fault) throw new InputError(fault);
+  await putRecord(store, record, reply.top?.length);
+}

@@ -1,0 +1,54 @@
+import { InputError } from '../../lib/core/input-error';
+import type { Role } from '../../lib/core/tools';
+import { recordsDamaged } from '../../lib/store/runs/pauses';
+import { identityDifferences } from '../prepare/identity';
+import type { Endpoints } from '../prepare/prepare-run';
+import type { Conduct } from '../prepare/run-options';
+import { limitsIn, openAiBaseUrl, resolveEndpoint, type ServerOptions } from '../settings/endpoints';
+import type { OpenedRun } from '../settings/with-run';
+import type { Launch } from './launch';
+
+/** A run's next attempt, from its manifest and what the home remembers. No URL or code is taken from the store. */
+export async function storedLaunch(
+  { run, settings, record }: OpenedRun,
+  options: Conduct & ServerOptions,
+): Promise<Launch> {
+  const [manifest, control] = await Promise.all([run.manifest.get(), run.control.get()]);
+  if (!manifest) throw new InputError(recordsDamaged(run.store.location).reason);
+  if (!control)
+    throw new InputError(
+      `The run "${run.name}" has not started, or its records are damaged. Give its "vidqa run" command again.`,
+    );
+  const ownCode = record?.ownCode ?? [];
+  const foreign = manifest.variants.find(({ code }) => code && !ownCode.some(({ hash }) => hash === code));
+  if (foreign)
+    throw new InputError(
+      `This home does not have the code of ${foreign.method}. Give the run's "vidqa run" command, with the method's file.`,
+    );
+
+  const flags = { baseUrl: options.baseUrl ?? record?.baseUrl, apiKeyEnv: options.apiKeyEnv ?? record?.apiKeyEnv };
+  const { offline = control.offline } = options;
+  const usesDefaultServer = Object.values(manifest.models).some(
+    ({ name }) => !/^local(:|$)/.test(name) && !(settings.config.models?.[name]?.baseUrl ?? flags.baseUrl),
+  );
+  // OPENAI_API_KEY belongs to the server that this variable names, so the run can neither follow it nor ignore it.
+  if (record && usesDefaultServer && !offline && record.openAiBaseUrl !== openAiBaseUrl()) {
+    const was = record.openAiBaseUrl ? `OPENAI_BASE_URL=${record.openAiBaseUrl}` : 'no OPENAI_BASE_URL';
+    throw new InputError(`The run "${run.name}" was started with ${was}. Resume it with the same.`);
+  }
+  const endpoints: Endpoints = {};
+  for (const [role, model] of Object.entries(manifest.models)) {
+    endpoints[role as Role] = offline
+      ? { ...model, limits: {}, dedicated: false }
+      : await resolveEndpoint(model.name, role as Role, flags, settings);
+  }
+  const differences = identityDifferences(manifest, { ...manifest, models: endpoints });
+  if (differences.length > 0) {
+    throw new InputError(
+      `The models of the run "${run.name}" are set up otherwise here:\n${differences.join('\n')}\n` +
+        'Give the --base-url or the vidqa.yaml that it had, or start a run under another name.',
+    );
+  }
+  const conduct = { ...limitsIn(options), budget: options.budget, batch: options.batch ?? control.batch, offline };
+  return { run, settings, manifest, count: control.count, endpoints, ownCode, conduct, earlierLimits: control.flags };
+}

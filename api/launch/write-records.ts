@@ -1,0 +1,85 @@
+import { isDeepStrictEqual } from 'node:util';
+import pMap from 'p-map';
+import { InputError } from '../../lib/core/input-error';
+import type { SolvedExample } from '../../lib/core/tools';
+import { keepReserve } from '../../lib/store/reserve';
+import { outcomeKey, PAGE_SIZE, type RunStore } from '../../lib/store/runs/run-store';
+import { identityDifferences } from '../prepare/identity';
+import type { PreparedRun } from '../prepare/prepare-run';
+
+/** Refuses a name that stands for another run. */
+export async function checkSameRun(run: RunStore, { manifest }: PreparedRun): Promise<void> {
+  const stored = await run.manifest.get();
+  const differences = stored ? identityDifferences(stored, manifest) : [];
+  if (differences.length === 0) return;
+  throw new InputError(
+    `The run "${run.name}" exists with other settings:\n${differences.join('\n')}\n` +
+      'Give another --name, which buys no stored reply again, or go on with the old run: ' +
+      `vidqa resume ${run.name}`,
+  );
+}
+
+/** Stores what workers need of a run. It rewrites what is damaged or out of date. */
+export async function writeRecords(run: RunStore, prepared: PreparedRun): Promise<void> {
+  const { manifest, questions, count } = prepared;
+  const isKnown = (await run.manifest.get()) !== undefined;
+  // Without their manifest, nothing says that these outcomes are of the same settings. Computing them again is free.
+  if (!isKnown) for (const page of await run.outcomePages()) await run.outcomes(page).put({});
+
+  const pages = Array.from({ length: Math.ceil(count / PAGE_SIZE) }, (_, page) => page);
+  const index = questions.map(({ id, video, type, label, choices }) => ({
+    id,
+    video,
+    type,
+    label,
+    choiceCount: choices.length,
+  }));
+  await Promise.all([
+    pMap(pages, (page) => writePage(run, prepared, page, isKnown), { concurrency: 8 }),
+    run.index.put(index),
+    run.examples.put(solvedExamples(prepared)),
+    keepReserve(run.store),
+  ]);
+  if (!isKnown) await run.manifest.put(manifest);
+}
+
+async function writePage(run: RunStore, prepared: PreparedRun, page: number, isKnown: boolean): Promise<void> {
+  const { manifest, questions, count, tracks, sources } = prepared;
+  const first = page * PAGE_SIZE;
+  const stored = (isKnown && (await run.questions(page).get())?.questions) || [];
+  // A lower --limit leaves the later questions' outcomes in place, so what they rest on stays too.
+  const part = questions.slice(first, Math.max(Math.min(first + PAGE_SIZE, count), first + stored.length));
+  const videos = [...new Set(part.map(({ video }) => video))].filter((video) => tracks.has(video));
+  const written = part.map((question, at) => ({
+    ...question,
+    source: sources.get(question.id) ?? stored[at]?.source,
+    track: tracks.has(question.video) ? videos.indexOf(question.video) : undefined,
+  }));
+  const changed = stored.flatMap(({ source }, at) =>
+    isDeepStrictEqual(source, written[at]?.source) ? [] : first + at,
+  );
+  if (changed.length === 0 && stored.length === written.length) return;
+
+  if (changed.length > 0) {
+    // Their videos are other files now. Where the bytes are the same, answering again buys nothing.
+    const outcomes = (await run.outcomes(page).get()) ?? {};
+    for (const key of changed.flatMap((question) =>
+      manifest.variants.map((_, variant) => outcomeKey({ question, variant })),
+    )) {
+      outcomes[key] = { state: 'pending', round: outcomes[key]?.round ?? 0 };
+    }
+    await run.outcomes(page).put(outcomes);
+  }
+  await run.questions(page).put({ questions: written, tracks: videos.flatMap((video) => tracks.get(video) ?? []) });
+}
+
+export function solvedExamples({ manifest, questions, tracks }: PreparedRun): SolvedExample[] {
+  const ids = new Set(manifest.variants.flatMap(({ examples }) => examples));
+  return questions
+    .filter(({ id }) => ids.has(id))
+    .map(({ label, ...question }) => ({
+      question,
+      label: label as number,
+      captions: tracks.get(question.video)?.texts ?? [],
+    }));
+}

@@ -1,0 +1,107 @@
+import { InputError } from '../lib/core/input-error';
+import { LIMIT_NAMES, type Limits, type RunModel } from '../lib/core/model';
+import { changeManualLimits, readManualLimits } from '../lib/models/quota/manual-limits';
+import { lowestLimits, wholeQuota } from '../lib/models/quota/shares';
+import { isLive, readPresences } from '../lib/store/fleet/presence';
+import { openStore } from '../lib/store/open-store';
+import { RunStore } from '../lib/store/runs/run-store';
+import type { Store } from '../lib/store/store';
+import { checkConduct } from './prepare/run-options';
+import { limitsIn } from './settings/endpoints';
+import { nearestName } from './settings/nearest-name';
+import { type Place, readSettings } from './settings/settings';
+import { withRun } from './settings/with-run';
+
+export interface LimitsOptions extends Place, Limits {
+  /** Only this run's models. Default: those of every run in the store. */
+  run?: string;
+  /** Only the model of this name, id or role. */
+  model?: string;
+  /** Takes away what earlier calls set. */
+  clear?: boolean;
+}
+
+export interface ModelLimits {
+  model: string;
+  /** In force now. Null is no limit. */
+  concurrency: number;
+  rpm: number | null;
+  tpm: number | null;
+  /** What `limits` has set, and what the provider has said. */
+  set: Limits;
+  learned: Limits;
+}
+
+type UsedModel = RunModel & { roles: string[]; wanted: Limits };
+
+/** Shows the models' limits, after changing those that are given. Every worker follows within about a second. */
+export async function limits(options: LimitsOptions = {}): Promise<ModelLimits[]> {
+  checkConduct(options);
+  if (options.run) return withRun(options.run, options, ({ run }) => limitsOf(run.store, [run.name], options));
+  const store = await openStore((await readSettings(options)).store);
+  try {
+    return await limitsOf(store, await RunStore.names(store), options);
+  } finally {
+    store.close();
+  }
+}
+
+async function limitsOf(store: Store, runs: string[], options: LimitsOptions): Promise<ModelLimits[]> {
+  const all = await modelsOf(store, runs);
+  const { model: wanted, clear } = options;
+  const models = all.filter(({ name, identity, roles }) => !wanted || [name, identity.id, ...roles].includes(wanted));
+  const change = {
+    ...(clear && Object.fromEntries(LIMIT_NAMES.map((name) => [name, undefined]))),
+    ...limitsIn(options),
+  };
+  const changes = Object.keys(change).length > 0;
+  if (models.length === 0 && (wanted || changes)) {
+    throw new InputError(
+      `No run in ${store.location} uses ${wanted ? `"${wanted}"` : 'a model'}. ${nearestName(
+        wanted ?? '',
+        all.map(({ name }) => name),
+      )}`,
+    );
+  }
+  if (changes)
+    await changeManualLimits(
+      store,
+      models.map(({ key }) => key),
+      change,
+    );
+
+  const [manual, presences] = await Promise.all([readManualLimits(store), readPresences(store)]);
+  return models.map(({ name, key, wanted }) => {
+    const stakes = [...presences.values()].filter(isLive).flatMap(({ stakes }) => stakes[key] ?? []);
+    const active = stakes.filter((stake) => stake.active);
+    const learned = lowestLimits(stakes.map((stake) => stake.learned));
+    const set = manual[key] ?? {};
+    const { concurrency, rpm, tpm } = wholeQuota(active.length > 0 ? active : [{ wanted, learned }], set);
+    return {
+      model: name,
+      concurrency,
+      rpm: rpm < Infinity ? rpm : null,
+      tpm: tpm < Infinity ? tpm : null,
+      set,
+      learned,
+    };
+  });
+}
+
+/** Each model with the limits of the run that was last started on it. */
+async function modelsOf(store: Store, runs: string[]): Promise<UsedModel[]> {
+  const records = await Promise.all(
+    runs.map((name) => new RunStore(store, name)).map((run) => Promise.all([run.manifest.get(), run.control.get()])),
+  );
+  const models = new Map<string, UsedModel>();
+  for (const [manifest, control] of records.sort(([, a], [, b]) => (a?.epoch ?? 0) - (b?.epoch ?? 0))) {
+    for (const [role, model] of Object.entries(manifest?.models ?? {})) {
+      models.set(model.key, {
+        ...model,
+        roles: [...(models.get(model.key)?.roles ?? []), role],
+        wanted: control?.limits[model.key] ?? {},
+      });
+    }
+  }
+  return [...models.values()];
+}

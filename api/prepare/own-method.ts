@@ -1,0 +1,84 @@
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { runInNewContext } from 'node:vm';
+import type { BuildFailure } from 'esbuild';
+import { messageOf } from '../../lib/core/failure';
+import { InputError } from '../../lib/core/input-error';
+import type { Method } from '../../lib/core/method';
+import * as methodApi from '../../lib/core/method-api';
+import { digest } from '../../lib/store/digest';
+import type { OwnCode } from '../../workers/workflow-bundle';
+
+const WHY =
+  'A method runs as workflow code, which is replayed after a crash, so it may use no files, network or environment: ' +
+  'only its tools, its options and what it imports.';
+const ABSENT_GLOBALS = ['fetch', 'process', 'Buffer', 'setInterval', 'setImmediate', '__dirname', 'WeakRef'];
+const MARK = '__absent_in_workflows_';
+const LOAD_LIMIT_MS = 5000;
+
+/** Compiles a method file with all that it imports. A run keeps this text, so later edits never reach it. */
+export async function loadOwnMethod(path: string): Promise<{ method: Method; own: OwnCode }> {
+  const file = resolve(path);
+  if (!existsSync(file)) throw new InputError(`There is no method file ${path}.`);
+  const code = await compile(file, path);
+  const used = ABSENT_GLOBALS.filter((name) => code.includes(MARK + name) && !code.includes(`typeof ${MARK}${name}`));
+  if (used.length > 0) throw new InputError(`${path} uses ${used.join(' and ')}. ${WHY}`);
+  return { method: evaluate(code, path), own: { hash: digest(code), code } };
+}
+
+async function compile(file: string, path: string): Promise<string> {
+  const { build } = await import('esbuild');
+  try {
+    const { outputFiles } = await build({
+      entryPoints: [file],
+      // Paths in the output are relative to this, so the hash is the same from any folder.
+      absWorkingDir: dirname(file),
+      bundle: true,
+      write: false,
+      format: 'cjs',
+      platform: 'browser',
+      target: 'es2022',
+      external: ['vidqa'],
+      loader: { '.md': 'text' },
+      define: Object.fromEntries(ABSENT_GLOBALS.map((name) => [name, MARK + name])),
+      tsconfigRaw: {},
+      logLevel: 'silent',
+    });
+    return outputFiles[0]?.text ?? '';
+  } catch (error) {
+    const faults = (error as BuildFailure).errors?.map(({ text, location, notes }) => {
+      const place = location ? `${resolve(dirname(file), location.file)}, line ${location.line}` : path;
+      return `${place}: ${text}.${notes.some((note) => note.text.includes('built into node')) ? ` ${WHY}` : ''}`;
+    });
+    throw faults ? new InputError(faults) : error;
+  }
+}
+
+function evaluate(code: string, path: string): Method {
+  const module = { exports: {} as { default?: Method } };
+  try {
+    const globals = {
+      module,
+      exports: module.exports,
+      require: () => methodApi,
+      console,
+      URL,
+      TextEncoder,
+      TextDecoder,
+    };
+    runInNewContext(code, globals, { filename: path, timeout: LOAD_LIMIT_MS });
+  } catch (error) {
+    throw new InputError(`${path} failed as it loaded: ${messageOf(error)}`);
+  }
+  const method = module.exports.default;
+  if (
+    typeof method?.answer !== 'function' ||
+    typeof method.needs !== 'function' ||
+    !/^\w[\w.-]{0,39}$/.test(method.name ?? '')
+  ) {
+    throw new InputError(
+      `${path} must end in "export default defineMethod({ name, needs, answer })", with a name such as my-method.`,
+    );
+  }
+  return method;
+}

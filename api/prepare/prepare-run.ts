@@ -1,0 +1,123 @@
+import { basename, parse } from 'node:path';
+import type { CaptionTrack } from '../../lib/core/caption-track';
+import { InputError } from '../../lib/core/input-error';
+import type { Manifest, RunData, Variant } from '../../lib/core/manifest';
+import type { LabelledQuestion } from '../../lib/core/question';
+import { ROLES, type Role } from '../../lib/core/tools';
+import type { VideoSource } from '../../lib/core/video';
+import { SPLITS } from '../../lib/datasets/layouts';
+import { type Dataset, readQuestions } from '../../lib/datasets/read-questions';
+import type { Endpoint } from '../../lib/models/endpoint';
+import { digest } from '../../lib/store/digest';
+import { normalLocation } from '../../lib/store/open-store';
+import { checkRunName } from '../../lib/store/runs/run-store';
+import { Cast } from '../settings/cast';
+import type { Settings } from '../settings/settings';
+import { VERSION } from '../settings/version';
+import { type ChosenMethod, chooseMethods } from './choose-methods';
+import { identityHash } from './identity';
+import { makeVariants } from './make-variants';
+import { findCaptions, findVideos, whole } from './read-media';
+import { checkConduct, type RunOptions } from './run-options';
+import { together } from './together';
+
+const DEFAULT_FRAME_SIZE = 512;
+
+export type Endpoints = Partial<Record<Role, Endpoint>>;
+
+/** A run's input, read and checked. Making it spends nothing and writes nothing. */
+export interface PreparedRun {
+  manifest: Manifest;
+  methods: ChosenMethod[];
+  endpoints: Endpoints;
+  /** The roles that must return log-probabilities. */
+  weighs: Role[];
+  /** All of the run's questions. The first `count` are asked now. */
+  questions: LabelledQuestion[];
+  count: number;
+  /** By video. */
+  tracks: Map<string, CaptionTrack>;
+  /** By question id. */
+  sources: Map<string, VideoSource>;
+  warnings: string[];
+}
+
+/** Questions, and their videos, that come from no file. */
+export interface GivenData {
+  dataset: Dataset;
+  sources: Map<string, VideoSource>;
+}
+
+export async function prepareRun(options: RunOptions, settings: Settings, data?: GivenData): Promise<PreparedRun> {
+  const [methods, dataset] = await together(
+    chooseMethods(options.methods),
+    data?.dataset ?? readDataset(options),
+    Promise.resolve(options).then(checkConduct),
+    Promise.resolve(options.name ?? 'run').then(checkRunName),
+  );
+  const { questions } = dataset;
+  const count = Math.min(options.limit ?? Infinity, questions.length);
+  const cast = new Cast(options, settings);
+  const { variants, given, weighs } = await makeVariants(methods, options, dataset, cast);
+
+  const examples = new Set(variants.flatMap((variant) => variant.examples));
+  const captioned = questions.filter(({ id }, index) => index < count || examples.has(id));
+  const captionFile = variants.some(({ readsCaptions }) => readsCaptions) ? options.captions : undefined;
+  const videoFolder = variants.some(({ readsVideos }) => readsVideos) ? options.videos : undefined;
+  const [captions, videos, endpoints] = await together(
+    captionFile ? findCaptions(captionFile, options.captionRate, questions, captioned).then(whole) : undefined,
+    data ?? (videoFolder ? findVideos(videoFolder, questions.slice(0, count)).then(whole) : undefined),
+    endpointsFor(variants, cast),
+  );
+
+  const runData: RunData = {
+    benchmark: dataset.benchmark,
+    split: dataset.split,
+    file: basename(options.questions),
+    size: questions.length,
+    questionsHash: hashOfEach(
+      questions.map((q) => [q.id, q.video, q.question, q.choices, q.type, q.start, q.end, q.label]),
+    ),
+    captionsHash: captions && hashOfEach([...captions.tracks].sort(([a], [b]) => (a < b ? -1 : 1))),
+    videos: videoFolder && normalLocation(videoFolder),
+  };
+  const models = Object.fromEntries(
+    Object.entries(endpoints).map(([role, { name, key, identity }]) => [role, { name, key, identity }]),
+  );
+  const identity = {
+    data: runData,
+    variants,
+    models,
+    given,
+    frameSize: settings.config.frameSize ?? DEFAULT_FRAME_SIZE,
+  };
+  const stem = `${methods.map(({ method }) => method.name).join('+')}-${parse(options.questions).name}`;
+  const name = options.name ?? `${stem.replace(/[^\w.+-]+/g, '_').slice(0, 100)}-${identityHash(identity).slice(0, 8)}`;
+  return {
+    manifest: { name, createdAt: new Date().toISOString(), vidqaVersion: VERSION, ...identity },
+    ...{ methods, endpoints, weighs, questions, count },
+    sources: videos?.sources ?? new Map(),
+    tracks: captions?.tracks ?? new Map(),
+    warnings: [...dataset.warnings, ...(captions?.warnings ?? [])],
+  };
+}
+
+/** The questions that the run has, before `--limit`. */
+export async function readDataset(options: RunOptions): Promise<Dataset> {
+  const dataset = await readQuestions(options);
+  if (!options.labelled) return dataset;
+  const questions = dataset.questions.filter(({ label }) => label !== null);
+  if (questions.length === 0)
+    throw new InputError(`--labelled leaves no question of ${options.questions}. Give its labels with --answers FILE.`);
+  if (questions.length === dataset.questions.length) return dataset;
+  return { ...dataset, questions, split: SPLITS[dataset.benchmark][questions.length] ?? null };
+}
+
+async function endpointsFor(variants: Variant[], cast: Cast): Promise<Endpoints> {
+  const roles = ROLES.filter((role) => variants.some((variant) => variant.roles.includes(role)));
+  return Object.fromEntries(await together(...roles.map(async (role) => [role, await cast.endpoint(role)] as const)));
+}
+
+function hashOfEach(values: unknown[]): string {
+  return digest(values.map((value) => digest(JSON.stringify(value))).join());
+}

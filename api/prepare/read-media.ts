@@ -1,0 +1,55 @@
+import type { CaptionTrack } from '../../lib/core/caption-track';
+import { InputError } from '../../lib/core/input-error';
+import type { Question } from '../../lib/core/question';
+import type { VideoSource } from '../../lib/core/video';
+import { listVideoFolder, matchVideos } from '../../lib/datasets/find-videos';
+import { readCaptions } from '../../lib/datasets/read-captions';
+import { isS3, normalLocation } from '../../lib/store/open-store';
+
+/** Captions of all the questions' videos. Those of `asked` must be there; the rest wait for a higher `--limit`. */
+export async function findCaptions(
+  path: string,
+  rate: number | undefined,
+  questions: Question[],
+  asked: Question[],
+): Promise<{ tracks: Map<string, CaptionTrack>; warnings: string[]; faults: string[] }> {
+  const { tracks, warnings } = await readCaptions(path, { rate, videos: questions.map(({ video }) => video) });
+  const missing = asked.filter(({ video }) => !tracks.has(video));
+  return { tracks, warnings, faults: lacking(`${path} has no captions for`, missing, asked) };
+}
+
+/** Each question's video, by question id. */
+export async function findVideos(
+  given: string,
+  asked: Question[],
+): Promise<{ sources: Map<string, VideoSource>; faults: string[] }> {
+  const location = normalLocation(given);
+  const files = isS3(location) ? await listBucket(location) : await listVideoFolder(location);
+  const sources = matchVideos(files, asked);
+  const missing = asked.filter(({ id }) => !sources.has(id));
+  return { sources, faults: lacking(`${given} has no file for`, missing, asked) };
+}
+
+/** Refuses what was found with some of it missing. The warnings may say why. */
+export function whole<Found extends { faults: string[]; warnings?: string[] }>(found: Found): Found {
+  if (found.faults.length > 0) throw new InputError([...(found.warnings ?? []), ...found.faults]);
+  return found;
+}
+
+async function listBucket(url: string): Promise<VideoSource[]> {
+  const { listS3Videos } = await import('../../lib/store/s3-videos.js');
+  return listS3Videos(url).catch((error: Error) => {
+    throw new InputError(
+      `${url} cannot be listed: ${error.message || error}. Check the bucket, AWS_ENDPOINT_URL and the AWS credentials.`,
+    );
+  });
+}
+
+function lacking(start: string, missing: Question[], asked: Question[]): string[] {
+  if (missing.length === 0) return [];
+  const videos = [...new Set(missing.map(({ video }) => video))];
+  return [
+    `${start} ${videos.length} video(s): ${videos.join(', ')}\n` +
+      `That is ${missing.length} of the ${asked.length} questions. Add them, or ask fewer questions (--labelled, --limit).`,
+  ];
+}

@@ -1,0 +1,43 @@
+import { InputError } from '../../lib/core/input-error';
+import { LIMIT_NAMES, type Limits } from '../../lib/core/model';
+import type { Role } from '../../lib/core/tools';
+import type { QuestionSource } from '../../lib/datasets/read-questions';
+import { checkRole, type ModelOptions } from '../settings/cast';
+import type { Place } from '../settings/settings';
+import type { VariantOptions } from './make-variants';
+
+/** How a run is carried out. None of it changes a result, so each may differ from one attempt to the next. */
+export interface Conduct extends Limits {
+  /** Dollars. It stays with the run until another is given. */
+  budget?: number;
+  /** Roles whose calls go through the provider's Batch API. */
+  batch?: Role[];
+  /** Answer from stored replies only. */
+  offline?: boolean;
+}
+
+/** What `run`, `check` and `plan` take. */
+export interface RunOptions extends Place, QuestionSource, VariantOptions, ModelOptions, Conduct {
+  /** Names of built-in methods, or paths of your own. */
+  methods: string | readonly string[];
+  /** Captions a second. */
+  captionRate?: number;
+  name?: string;
+  /** The first N questions. */
+  limit?: number;
+  /** Only the questions that have a label. */
+  labelled?: boolean;
+}
+
+export function checkConduct(options: Conduct & { limit?: number }): void {
+  for (const name of [...LIMIT_NAMES, 'limit'] as const) {
+    const value = options[name];
+    if (value !== undefined && !(Number.isSafeInteger(value) && value > 0)) {
+      throw new InputError(`--${name} takes a whole number above 0, not ${value}.`);
+    }
+  }
+  const { budget, batch = [] } = options;
+  if (budget !== undefined && !(budget >= 0 && Number.isFinite(budget)))
+    throw new InputError(`--budget takes dollars, not ${budget}.`);
+  for (const role of batch) checkRole(role, '--batch');
+}

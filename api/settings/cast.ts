@@ -1,0 +1,49 @@
+import { InputError } from '../../lib/core/input-error';
+import { ROLES, type Role } from '../../lib/core/tools';
+import type { Endpoint } from '../../lib/models/endpoint';
+import { resolveEndpoint, type ServerOptions } from './endpoints';
+import { nearestName } from './nearest-name';
+import type { Settings } from './settings';
+
+export interface ModelOptions extends ServerOptions {
+  /** One model for every role, or one by role, where `default` stands for the others. */
+  model?: string | Partial<Record<Role | 'default', string>>;
+}
+
+/** Which model plays which role. A role is resolved only when it is asked for. */
+export class Cast {
+  private readonly names: Partial<Record<Role | 'default', string>>;
+  private readonly endpoints = new Map<Role, Promise<Endpoint>>();
+
+  constructor(
+    private readonly options: ModelOptions,
+    private readonly settings: Settings,
+  ) {
+    const { model = {} } = options;
+    this.names = typeof model === 'string' ? { default: model } : model;
+    for (const [role, name] of Object.entries(this.names)) {
+      if (role !== 'default') checkRole(role, '--model');
+      if (name === '') throw new InputError(`--model names no model for "${role}". Write --model ROLE=ID.`);
+    }
+  }
+
+  nameOf(role: Role): string | undefined {
+    return this.names[role] ?? this.names.default ?? (role === 'embedder' ? 'local' : undefined);
+  }
+
+  endpoint(role: Role): Promise<Endpoint> {
+    const name = this.nameOf(role);
+    if (!name)
+      throw new InputError(
+        `The run needs a ${role}. Give --model ${role}=ID, or --model ID for every role, or --model local.`,
+      );
+    const endpoint = this.endpoints.get(role) ?? resolveEndpoint(name, role, this.options, this.settings);
+    this.endpoints.set(role, endpoint);
+    return endpoint;
+  }
+}
+
+export function checkRole(role: string, flag: string): asserts role is Role {
+  if (!ROLES.includes(role as Role))
+    throw new InputError(`${flag}: there is no role "${role}". ${nearestName(role, ROLES)}`);
+}

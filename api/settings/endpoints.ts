@@ -1,0 +1,171 @@
+import { cacheFolder } from '../../infra/cache-folder';
+import { LOCAL_MODEL } from '../../infra/local-model/local-model';
+import { InputError } from '../../lib/core/input-error';
+import { LIMIT_NAMES, type Limits, type ModelIdentity } from '../../lib/core/model';
+import type { Role } from '../../lib/core/tools';
+import type { Endpoint, Server } from '../../lib/models/endpoint';
+import { digestOf } from '../../lib/store/digest';
+import type { ModelConfig } from './config-file';
+import type { Settings } from './settings';
+
+const OPENAI_URL = 'https://api.openai.com/v1';
+const OPENAI_KEY = 'OPENAI_API_KEY';
+const LOCAL = /^local(?::(.+))?$/;
+const FREE = { input: 0, output: 0 };
+/** Fields that vidqa sets for each call. */
+const RESERVED_FIELDS = ['model', 'messages', 'stream', 'temperature', 'max_tokens', 'max_completion_tokens'];
+
+/** How to reach the models that the settings file does not place. */
+export interface ServerOptions {
+  baseUrl?: string;
+  /** The name of the variable that holds the key. */
+  apiKeyEnv?: string;
+}
+
+export const isLocalModel = ({ name, embedderCache }: Endpoint): boolean => name === 'local' && !embedderCache;
+
+/** What a model's name stands for in a role. It starts nothing and reads no key: `connectEndpoint` does. */
+export async function resolveEndpoint(
+  name: string,
+  role: Role,
+  flags: ServerOptions,
+  settings: Settings,
+): Promise<Endpoint> {
+  const { models = {} } = settings.config;
+  const named = Object.hasOwn(models, name) ? models[name] : undefined;
+  const local = LOCAL.exec(name);
+  if (local && named)
+    throw new InputError(`${settings.configFile}: "${name}" is vidqa's own model. Give yours another name.`);
+  if (local && role === 'embedder') return localEmbedder(name, local[1], settings);
+  if (local?.[1]) throw new InputError(`--model ${name} is for the embedder alone. Write --model embedder=${name}.`);
+  if (local) {
+    const { id, revision, slots } = LOCAL_MODEL;
+    const identity = { id, revision, temperature: 0, maxTokens: 300, grammar: true };
+    const server = { baseUrl: '', maxTokensField: 'max_tokens', timeoutSeconds: 1800 } as const;
+    return { ...known(name, identity), server, limits: { concurrency: slots }, prices: FREE, dedicated: false };
+  }
+
+  const where = named ? `${settings.configFile}, model ${name}` : '--base-url';
+  const config = named ?? {};
+  const { service_tier: serviceTier, ...request } = config.request ?? {};
+  const reserved = RESERVED_FIELDS.find((field) => field in request);
+  if (reserved)
+    throw new InputError(`${where}: vidqa sets "${reserved}" itself. Use the keys id, temperature and maxTokens.`);
+  const server = serverOf(config, flags, where, serviceTier as string | undefined);
+  const { revision, temperature = 0, maxTokens, grammar, rawLogits, topLogprobs, imageDetail } = config;
+  const identity: ModelIdentity = {
+    id: config.id ?? name,
+    ...(named ? { revision } : { baseUrl: server.baseUrl }),
+    ...{
+      temperature,
+      maxTokens,
+      grammar: grammar || undefined,
+      rawLogits: rawLogits || undefined,
+      topLogprobs,
+      imageDetail,
+    },
+    request: Object.keys(request).length > 0 ? request : undefined,
+  };
+  return {
+    ...known(name, identity),
+    server,
+    limits: limitsIn(config),
+    prices: config.prices,
+    dedicated: config.dedicated ?? false,
+  };
+}
+
+export function openAiBaseUrl(): string | undefined {
+  const { OPENAI_BASE_URL } = process.env;
+  return OPENAI_BASE_URL ? checkedUrl(OPENAI_BASE_URL, 'OPENAI_BASE_URL') : undefined;
+}
+
+/** The limits that are given, and no others. */
+export function limitsIn(source: Limits): Limits {
+  return Object.fromEntries(LIMIT_NAMES.flatMap((name) => (source[name] === undefined ? [] : [[name, source[name]]])));
+}
+
+/** Models with one identity share a queue and their replies, so all the calls would go to one of their servers. */
+export function checkToldApart(endpoints: Endpoint[]): void {
+  for (const { name, key, server } of endpoints) {
+    const twin = endpoints.find((other) => other.key === key && other.server?.baseUrl !== server?.baseUrl);
+    if (!twin) continue;
+    throw new InputError(
+      `The models ${name} and ${twin.name} have the same id on different servers. In vidqa.yaml, give each its own revision.`,
+    );
+  }
+}
+
+/** Reads the endpoint's key, or starts the local model. */
+export async function connectEndpoint(endpoint: Endpoint, { home, notify }: Settings): Promise<Endpoint> {
+  const { server } = endpoint;
+  if (!server) return endpoint;
+  if (!isLocalModel(endpoint)) return { ...endpoint, server: { ...server, apiKey: readKey(endpoint) } };
+  const { startLocalModel } = await import('../../infra/local-model/start-local-model.js');
+  return { ...endpoint, server: { ...server, ...(await startLocalModel(home, notify)) } };
+}
+
+export function readKey({ name, server }: Endpoint): string | undefined {
+  if (!server?.apiKeyEnv) return undefined;
+  const key = process.env[server.apiKeyEnv]?.trim();
+  if (key && /^[!-~]+$/.test(key)) return key;
+  const fault = key ? 'holds spaces or other characters that no key has' : 'is not set';
+  const otherwise = server.baseUrl === OPENAI_URL ? ', or give --base-url, or use --model local' : '';
+  throw new InputError(`The model ${name} takes its key from ${server.apiKeyEnv}, which ${fault}. Set it${otherwise}.`);
+}
+
+function known(name: string, identity: ModelIdentity): Pick<Endpoint, 'name' | 'key' | 'identity'> {
+  return { name, key: digestOf(identity), identity: JSON.parse(JSON.stringify(identity)) };
+}
+
+async function localEmbedder(name: string, id: string | undefined, { notify }: Settings): Promise<Endpoint> {
+  const { chooseLocalEmbedder } = await import('../../lib/models/local-embedder.js');
+  const choice = await chooseLocalEmbedder(id, cacheFolder(), notify);
+  const identity = { id: choice.id, revision: 'transformers.js-fp32', temperature: null };
+  const running = { embedderCache: cacheFolder(), embedsFrames: choice.frames };
+  return { ...known(name, identity), ...running, limits: { concurrency: 1 }, prices: FREE, dedicated: false };
+}
+
+function serverOf(config: ModelConfig, flags: ServerOptions, where: string, serviceTier: string | undefined): Server {
+  const usual = openAiBaseUrl() ?? OPENAI_URL;
+  const given = config.baseUrl ?? flags.baseUrl;
+  const baseUrl = given === undefined ? usual : checkedUrl(given, where);
+  const { origin, hostname } = new URL(baseUrl);
+  const isOpenAi = origin === new URL(OPENAI_URL).origin;
+  const mayHaveOpenAiKey = isOpenAi || baseUrl === usual;
+  // A settings file may have come with someone else's repository.
+  if (config.apiKeyEnv === OPENAI_KEY && !mayHaveOpenAiKey) {
+    throw new InputError(
+      `${where}: ${OPENAI_KEY} goes only to OpenAI or to OPENAI_BASE_URL. Put this server's key in another variable.`,
+    );
+  }
+  // The flag's key belongs to the flag's server.
+  const stated = config.apiKeyEnv ?? (config.baseUrl === undefined ? flags.apiKeyEnv : undefined);
+  if (stated !== undefined && !/^[A-Za-z_]\w{0,39}$/.test(stated)) {
+    throw new InputError(
+      '--api-key-env and apiKeyEnv take the name of a variable, such as MY_KEY, not the key itself.',
+    );
+  }
+  return {
+    baseUrl,
+    apiKeyEnv: stated ?? (isOpenAi || (mayHaveOpenAiKey && process.env[OPENAI_KEY]) ? OPENAI_KEY : undefined),
+    maxTokensField:
+      config.maxTokensField ?? (isOpenAi || hostname.endsWith('.azure.com') ? 'max_completion_tokens' : 'max_tokens'),
+    timeoutSeconds: config.timeoutSeconds ?? (serviceTier === 'flex' ? 900 : 300),
+    serviceTier,
+    batchTokens: config.batchTokens,
+  };
+}
+
+/** The URL is stored with the run, so it must hold no secret; and for that reason no message repeats it. */
+function checkedUrl(text: string, where: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol))
+    throw new InputError(`${where}: give a URL such as http://localhost:8000/v1.`);
+  if (url.username || url.password || url.search || url.hash) {
+    throw new InputError(
+      `${where}: the URL may hold no user, password or query. Name the key's variable with --api-key-env.`,
+    );
+  }
+  return url.href.replace(/\/+$/, '');
+}

@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import { folderStore } from '../../lib/store/folder-store';
+import { getRecord, getRecords, putRecord } from '../../lib/store/records';
+import { checkRunName } from '../../lib/store/runs/run-store';
+import type { OwnCode } from '../../workers/workflow-bundle';
+
+/** What the private home keeps of a run, so that `resume` needs no flags. Code and URLs are never taken from a store. */
+export interface LaunchRecord {
+  store: string;
+  config?: string;
+  baseUrl?: string;
+  apiKeyEnv?: string;
+  /** What `OPENAI_BASE_URL` was. */
+  openAiBaseUrl?: string;
+  ownCode: OwnCode[];
+}
+
+const PREFIX = 'launches';
+
+export function readLaunchRecord(home: string, name: string): Promise<LaunchRecord | undefined> {
+  checkRunName(name);
+  return getRecord(folderStore(home), `${PREFIX}/${name}`);
+}
+
+export function readLaunchRecords(home: string): Promise<Map<string, LaunchRecord>> {
+  return getRecords(folderStore(home), PREFIX);
+}
+
+export function writeLaunchRecord(home: string, name: string, record: LaunchRecord): Promise<void> {
+  return putRecord(folderStore(home), `${PREFIX}/${name}`, record);
+}
+
+export function bundlesFolder(home: string): string {
+  return join(home, 'bundles');
+}

@@ -1,0 +1,75 @@
+import { InputError } from '../lib/core/input-error';
+import { ROLES, type Role } from '../lib/core/tools';
+import type { Endpoint } from '../lib/models/endpoint';
+import { openStore } from '../lib/store/open-store';
+import { equip } from './launch/serve';
+import { loadOwnMethod } from './prepare/own-method';
+import { Cast, type ModelOptions } from './settings/cast';
+import { checkToldApart, resolveEndpoint } from './settings/endpoints';
+import { nearestName } from './settings/nearest-name';
+import { makeHome, type Place, readSettings, type Settings } from './settings/settings';
+
+export interface WorkerOptions extends Place, ModelOptions {
+  /** `workflows`, `media`, or a model's name or role. Default: all of them but the dedicated models. */
+  queues?: string[];
+  /** Files of own methods whose workflows it serves too. */
+  methods?: string[];
+  /** Serves Prometheus metrics on this port of loopback, or on this `host:port`. */
+  metrics?: string;
+}
+
+export interface RunningWorker {
+  /** Temporal's names of the queues. */
+  queues: string[];
+  /** Resolves after `stop`, and rejects if the worker fails. */
+  ended: Promise<void>;
+  /** Stores the replies in flight, and hands the rest of its work back. */
+  stop(): Promise<void>;
+}
+
+/** Serves queues in this process, for any run in the same store. It needs only Temporal and that store. */
+export async function worker(options: WorkerOptions = {}): Promise<RunningWorker> {
+  const settings = await readSettings(options);
+  const { queues = [], methods = [], metrics } = options;
+  const serves = (queue: string): boolean => queues.length === 0 || queues.includes(queue);
+  const own = await Promise.all(methods.map(async (file) => (await loadOwnMethod(file)).own));
+  const workflows = [[], ...own.map((code) => [code]), ...(own.length > 1 ? [own] : [])];
+  const duties = {
+    workflows: serves('workflows') ? workflows : [],
+    media: serves('media'),
+    endpoints: await endpointsToServe(options, settings),
+    metrics: metrics && /^\d+$/.test(metrics) ? `127.0.0.1:${metrics}` : metrics,
+  };
+  checkToldApart(duties.endpoints);
+  makeHome(settings.home);
+  const { serve } = await equip(settings, duties);
+  const store = await openStore(settings.store, { create: true });
+  const { workplace, ended, stop } = await serve(store);
+  return { queues: workplace.board.queues, ended, stop: () => stop().finally(() => store.close()) };
+}
+
+async function endpointsToServe(options: WorkerOptions, settings: Settings): Promise<Endpoint[]> {
+  const { queues = [], model } = options;
+  const cast = new Cast(options, settings);
+  const offers = new Map<string, () => Promise<Endpoint>>();
+  for (const name of Object.keys(settings.config.models ?? {}))
+    offers.set(name, () => resolveEndpoint(name, 'reasoner', options, settings));
+  // The local embedder is served only when asked for, since it loads a model into this process.
+  const isCast = (role: Role): boolean =>
+    role === 'embedder' ? typeof model === 'object' && Boolean(model.embedder) : Boolean(cast.nameOf(role));
+  for (const role of ROLES.filter(isCast)) {
+    const name = cast.nameOf(role) as string;
+    if (!offers.has(name)) offers.set(name, () => cast.endpoint(role));
+    offers.set(role, () => cast.endpoint(role));
+  }
+  if (queues.length === 0)
+    return (await Promise.all([...offers.values()].map((offer) => offer()))).filter(({ dedicated }) => !dedicated);
+
+  const valid = ['workflows', 'media', ...offers.keys()];
+  const unknown = queues.find((queue) => !valid.includes(queue));
+  if (unknown !== undefined)
+    throw new InputError(
+      `--queue ${unknown}: no such queue. ${nearestName(unknown, valid)} A model comes from vidqa.yaml or --model.`,
+    );
+  return Promise.all(queues.flatMap((queue) => offers.get(queue)?.() ?? []));
+}

@@ -1,0 +1,55 @@
+import type { OptionValues } from 'commander';
+import type { RunStatus } from '../api';
+import type { Attendance } from '../api/launch/attend';
+import { EXIT } from './exit-codes';
+import { notify, print } from './output/print';
+import { Progress } from './output/progress';
+import { statusText } from './output/status-text';
+
+/** The first Ctrl-C aborts the signal. The second ends the process. */
+export function interruption(message: string, exitCode: number): AbortSignal {
+  const controller = new AbortController();
+  let firstAt: number | undefined;
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.on(name, () => {
+      // npm passes a terminal's Ctrl-C on, so one may arrive twice.
+      if (firstAt !== undefined && Date.now() - firstAt > 500) process.exit(exitCode);
+      if (firstAt === undefined) notify(`\n${message} Ctrl-C again leaves at once.`);
+      firstAt ??= Date.now();
+      controller.abort();
+    });
+  }
+  return controller.signal;
+}
+
+/** Runs `work` with a progress display, and pauses it on Ctrl-C. */
+export async function attended<T>(work: (attendance: Attendance) => Promise<T>): Promise<T> {
+  const progress = new Progress();
+  const signal = interruption('Pausing, and storing the replies in flight.', EXIT.paused);
+  try {
+    return await work({ signal, onProgress: (status) => progress.show(status) });
+  } finally {
+    progress.stop();
+  }
+}
+
+/** Prints how a run has ended, and sets the exit code. */
+export function conclude(status: RunStatus, flags: OptionValues): void {
+  print(flags, status, statusText);
+  const { name, state, reason, variants } = status;
+  if (state === 'paused' || state === 'cancelled') {
+    if (flags.json) notify(`The run is ${state}. ${reason}`);
+    // Some reasons have a remedy of their own, which a bare resume would not carry out.
+    const flag = /--budget/.test(reason ?? '')
+      ? ' --budget USD'
+      : /--no-offline/.test(reason ?? '')
+        ? ' --no-offline'
+        : '';
+    notify(`To go on${/command again/.test(reason ?? '') ? ' unchanged' : ''}: vidqa resume ${name}${flag}`);
+    process.exitCode = EXIT.paused;
+  } else if (state === 'running') notify(`It goes on in the background. See it with: vidqa status ${name}`);
+  else if (variants.some(({ failed }) => failed > 0)) {
+    notify(`To see the failed questions: vidqa export ${name} --format csv. To ask them again: vidqa retry ${name}`);
+    process.exitCode = EXIT.failedQuestions;
+  }
+}

@@ -1,0 +1,63 @@
+import type { Command } from 'commander';
+import type { Comparison } from '../../api';
+import { optionsOf, placeFlags } from '../flags';
+import { columns, intervalText, percent } from '../output/figures';
+import { print } from '../output/print';
+
+const SHOWN_IDS = 10;
+const SHOWN_LENGTH = 60;
+
+export function compareCommand(program: Command): void {
+  const command = program
+    .command('compare')
+    .description('the paired difference between two sides')
+    .argument('<a>', 'NAME, NAME/VARIANT or a file of predictions')
+    .argument('<b>', 'likewise')
+    .option('--overlap', 'compare the questions that both have, where they differ')
+    .option('--prediction-format <format>', 'how the file writes its predictions: index, index1, letter or text');
+  placeFlags(command).action(async (a: string, b: string, flags) => {
+    const { compare } = await import('../../api/compare.js');
+    print(flags, await compare(a, b, optionsOf(flags)), comparisonText);
+  });
+}
+
+function comparisonText(comparison: Comparison): string {
+  const {
+    a,
+    b,
+    benchmark,
+    split,
+    questions,
+    difference,
+    interval,
+    pValue,
+    gained,
+    lost,
+    settings,
+    firstDifferingStage,
+    warnings,
+  } = comparison;
+  const some = (ids: string[]): string =>
+    `${ids.length}${ids.length ? ` (${ids.slice(0, SHOWN_IDS).join(', ')}${ids.length > SHOWN_IDS ? '; --json has all' : ''})` : ''}`;
+  const brief = (value: unknown): string => JSON.stringify(value).slice(0, SHOWN_LENGTH);
+  return [
+    columns([
+      [`${benchmark}${split ? ` ${split}` : ''}, ${questions} questions`, 'accuracy', '95% interval'],
+      ...Object.entries({ A: a, B: b }).map(([side, score]) => [
+        `${side}: ${score.name}`,
+        percent(score.accuracy),
+        intervalText(score.interval),
+      ]),
+      ['B - A', percent(difference), intervalText(interval)],
+    ]),
+    '',
+    `McNemar's exact test: p = ${pValue.toPrecision(3)}`,
+    `Right in B alone: ${some(gained)}`,
+    `Right in A alone: ${some(lost)}`,
+    ...settings.map(({ setting, a, b }) => `${setting}: ${brief(a)} in A, ${brief(b)} in B`),
+    ...(firstDifferingStage
+      ? [`The first stage that differs: ${firstDifferingStage.stage}, in ${firstDifferingStage.questions} questions`]
+      : []),
+    ...warnings.map((warning) => `Warning: ${warning}`),
+  ].join('\n');
+}

@@ -1,0 +1,78 @@
+#!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
+import { Command, CommanderError } from 'commander';
+import { VERSION } from '../api/settings/version';
+import { messageOf } from '../lib/core/failure';
+import { InputError } from '../lib/core/input-error';
+import { askCommand } from './commands/ask';
+import { checkCommand } from './commands/check';
+import { compareCommand } from './commands/compare';
+import { copyCommand } from './commands/copy';
+import { exportCommand } from './commands/export';
+import { limitsCommand } from './commands/limits';
+import { listCommand } from './commands/list';
+import { cancelCommand, pauseCommand } from './commands/pause';
+import { planCommand } from './commands/plan';
+import { reportCommand } from './commands/report';
+import { resumeCommand, retryCommand } from './commands/resume';
+import { runCommand } from './commands/run';
+import { scoreCommand } from './commands/score';
+import { downCommand, upCommand } from './commands/services';
+import { showCommand } from './commands/show';
+import { statusCommand } from './commands/status';
+import { workerCommand } from './commands/worker';
+import { EXIT } from './exit-codes';
+import { notify } from './output/print';
+
+// Each command loads the library only when it runs, which keeps `--help` and `status` quick.
+const COMMANDS = [
+  askCommand,
+  checkCommand,
+  planCommand,
+  runCommand,
+  listCommand,
+  statusCommand,
+  resumeCommand,
+  pauseCommand,
+  cancelCommand,
+  retryCommand,
+  limitsCommand,
+  showCommand,
+  compareCommand,
+  reportCommand,
+  exportCommand,
+  scoreCommand,
+  copyCommand,
+  workerCommand,
+  upCommand,
+  downCommand,
+];
+
+async function main(): Promise<void> {
+  // On a machine with memory to spare, V8 lets garbage grow to four times what is in use.
+  setFlagsFromString('--heap-growing-percent=30');
+  const program = new Command('vidqa')
+    .description('Answers questions about videos with training-free methods, and evaluates them on whole benchmarks.')
+    .version(VERSION)
+    .exitOverride();
+  for (const add of COMMANDS) add(program);
+  // A reader such as `head` may leave early, and a closed terminal must not end a run.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode && EXIT.badInput;
+    else {
+      notify(`Error: ${process.env.VIDQA_DEBUG ? (error as Error).stack : messageOf(error)}`);
+      process.exitCode = error instanceof InputError ? EXIT.badInput : EXIT.error;
+    }
+  }
+  // A worker that could not reach Temporal to say goodbye would keep the process alive.
+  await Promise.all(
+    [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
+  );
+  process.exit();
+}
+
+void main();

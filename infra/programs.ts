@@ -1,0 +1,72 @@
+import { join, resolve } from 'node:path';
+import which from 'which';
+import { InputError } from '../lib/core/input-error';
+import { installPackage } from './install-package';
+import { minimalEnvironment } from './minimal-environment';
+import type { Notify } from './notify';
+import { runProgram } from './run-program';
+
+type ProgramName = 'temporal' | 'ffmpeg' | 'ffprobe' | 'llama-server' | 'weed';
+
+interface Program {
+  /** The pinned conda-forge package. */
+  spec: string;
+  versionFlag: string;
+  version: RegExp;
+  oldest: string;
+}
+
+const FFMPEG: Program = {
+  spec: 'ffmpeg=9.0.2',
+  versionFlag: '-version',
+  version: /version n?(\d+\.\d+)/,
+  oldest: '5.1',
+};
+
+const PROGRAMS: Record<ProgramName, Program> = {
+  // The server's version, because conda-forge's build gives its own as 0.0.0-DEV.
+  temporal: { spec: 'temporalio-cli=1.7.0', versionFlag: '--version', version: /Server (\d+\.\d+)/, oldest: '1.31' },
+  ffmpeg: FFMPEG,
+  ffprobe: FFMPEG,
+  'llama-server': { spec: 'llama.cpp=9222', versionFlag: '--version', version: /version: (\d+)/, oldest: '9222' },
+  weed: { spec: 'seaweedfs=4.18', versionFlag: 'version', version: /version \S+ (\d+\.\d+)/, oldest: '4.18' },
+};
+
+/** The path of a program: the user's setting, else a recent enough one on PATH, else one installed for this user. */
+export async function findProgram(name: ProgramName, notify: Notify): Promise<string> {
+  const variable = `VIDQA_${name.toUpperCase().replace('-', '_')}`;
+  const setting = process.env[variable];
+  if (setting) {
+    const chosen = await which(setting, { nothrow: true });
+    if (chosen) return resolve(chosen);
+    throw new InputError(`${variable} is "${setting}", which is not a program. Give the path of ${name}, or unset it.`);
+  }
+
+  const program = PROGRAMS[name];
+  const onPath = await which(name, { nothrow: true });
+  if (onPath && (await isRecent(onPath, program))) return resolve(onPath);
+
+  const spec = name === 'llama-server' ? program.spec + (await llamaBuild()) : program.spec;
+  try {
+    return join(await installPackage(spec, notify), name);
+  } catch (cause) {
+    const remedy = `Try again, or install ${name} yourself and put it on PATH or in ${variable}.`;
+    throw new Error(`Could not install ${spec}. ${remedy}\n${(cause as Error).message}`, { cause });
+  }
+}
+
+async function isRecent(path: string, { versionFlag, version, oldest }: Program): Promise<boolean> {
+  const found = version.exec(await ask(path, versionFlag))?.[1];
+  return found !== undefined && found.localeCompare(oldest, 'en', { numeric: true }) >= 0;
+}
+
+async function llamaBuild(): Promise<string> {
+  // On macOS the solver's own choice is the build that uses the GPU.
+  if (process.platform === 'darwin') return '';
+  return /^GPU \d/m.test(await ask('nvidia-smi', '--list-gpus')) ? '=cuda*' : '=cpu*';
+}
+
+/** What a program prints, or nothing when it is absent or broken. */
+function ask(program: string, flag: string): Promise<string> {
+  return runProgram(program, [flag], { env: minimalEnvironment(), timeout: 20_000 }).catch(() => '');
+}

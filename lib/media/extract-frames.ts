@@ -1,0 +1,107 @@
+import type { VideoFacts } from '../core/video';
+import { badVideo } from './bad-video';
+import { firstFrame } from './list-frames';
+import type { FfmpegPrograms } from './programs';
+import { runFfmpeg } from './run-ffmpeg';
+import { clampTime, fittedSize, planPasses, printedIndex, printFilter, samplingFilters } from './sampling';
+import { seekPoints } from './seek-points';
+import type { Outputs } from './watch-process';
+
+/** Each frame adds about 70 characters to a command line, which Windows limits to 32,767. */
+const FRAMES_PER_PASS = 400;
+/** Of 255. A frame is black when no pixel is as bright as this. */
+const BLACK_LEVEL = 24;
+const END_OF_JPEG = Buffer.from([0xff, 0xd9]);
+const JPEG_OPTIONS = [
+  ...['-c:v', 'mjpeg', '-q:v', '3', '-threads', '1', '-flags', '+bitexact'],
+  // ffmpeg 5 takes full-range yuv420p only when told to.
+  ...['-pix_fmt', 'yuv420p', '-color_range', 'pc', '-strict', 'unofficial'],
+  ...['-flush_packets', '1', '-f', 'image2pipe'],
+];
+
+interface Picture {
+  jpeg: Buffer;
+  black: boolean;
+}
+
+/**
+ * Calls `onFrame` once per distinct time, in time order, with the frame on screen then: the last whose timestamp is at
+ * or before it. Times count to the millisecond and come back as given. Decoding waits for `onFrame`.
+ */
+export async function extractFrames(
+  programs: FfmpegPrograms,
+  file: string,
+  { facts, times, maxSide }: { facts: VideoFacts; times: number[]; maxSide: number },
+  onFrame: (frame: Picture & { time: number }) => Promise<void>,
+  signal: AbortSignal,
+): Promise<void> {
+  const stills = new Map<number, { start: number; count: 1; times: number[] }>();
+  for (const time of [...new Set(times)].sort((a, b) => a - b)) {
+    const start = clampTime(time, facts);
+    const still = stills.get(start) ?? { start, count: 1, times: [] };
+    stills.set(start, still);
+    still.times.push(time);
+  }
+  if (stills.size === 0) return;
+
+  const source = { program: programs.ffmpeg, file, signal };
+  const { timestamp: origin } = await firstFrame(source);
+  const pictureFilters = [
+    `scale=${fittedSize(facts, maxSide, 1)}:flags=bicubic:out_range=pc:out_color_matrix=bt601`,
+    'format=yuv420p',
+    'setsar=1',
+    `blackframe=amount=0:threshold=${BLACK_LEVEL}`,
+    printFilter('lavfi.blackframe.pblack'),
+  ];
+
+  for (const pass of planPasses([...stills.values()], 1, FRAMES_PER_PASS)) {
+    const filters = [...samplingFilters(pass, 1, origin), ...pictureFilters];
+    let done = 0;
+    for (const point of await seekPoints(file, origin + (pass[0]?.start ?? 0), origin)) {
+      const job = { ...source, ...point, frames: pass.length, filters, outputOptions: JPEG_OPTIONS, output: 'pipe:1' };
+      for await (const { index, ...picture } of oneBehind(runFfmpeg(job, readPictures))) {
+        if (index !== done) break;
+        for (const time of pass[done++]?.times ?? []) {
+          signal.throwIfAborted();
+          await onFrame({ time, ...picture });
+        }
+      }
+      if (done > 0) break;
+    }
+    const missing = pass[done];
+    if (missing) throw badVideo(file, `has no frame at ${missing.start} s, though it should last ${facts.duration} s`);
+  }
+}
+
+async function* readPictures({ lines, chunks }: Outputs): AsyncGenerator<Picture & { index: number }> {
+  const jpegs = splitJpegs(chunks(1));
+  let index = 0;
+  for await (const line of lines(3)) {
+    index = printedIndex(line) ?? index;
+    if (!line.startsWith('lavfi.')) continue;
+    const { value: jpeg } = await jpegs.next();
+    if (jpeg) yield { index, jpeg, black: line.endsWith('=100') };
+  }
+}
+
+/** With no embedded profile or thumbnail, the end marker occurs nowhere else in a JPEG. */
+async function* splitJpegs(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer, void> {
+  let rest = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    rest = Buffer.concat([rest, chunk]);
+    for (let end = rest.indexOf(END_OF_JPEG); end >= 0; end = rest.indexOf(END_OF_JPEG)) {
+      yield rest.subarray(0, end + END_OF_JPEG.length);
+      rest = rest.subarray(end + END_OF_JPEG.length);
+    }
+  }
+}
+
+/** An interrupted ffmpeg takes its last decoded frame for the video's last, so that one waits for a clean exit. */
+async function* oneBehind<T>(items: AsyncIterable<T>): AsyncGenerator<T> {
+  let held: T | undefined;
+  for await (const item of items) {
+    if (held) yield held;
+    held = item;
+  }
+  if (held) yield held;
+}

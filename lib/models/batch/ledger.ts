@@ -1,0 +1,82 @@
+import type { Prices } from '../../core/model';
+import type { Spending } from '../../core/outcome';
+import type { CallStep } from '../../core/steps';
+import { coalesced } from '../../store/coalesced';
+import { deleteRecord, getRecord, putRecord, recordNames } from '../../store/records';
+import { RunStore } from '../../store/runs/run-store';
+import type { Store } from '../../store/store';
+
+/** One ticket's requests in a batch. */
+export interface Part extends Pick<CallStep, 'scope' | 'variant' | 'stage' | 'role' | 'letters'> {
+  ticket: string;
+  keys: string[];
+  /** The batch had no room for the rest. */
+  isCut?: true;
+}
+
+/** A batch whose replies are not in the journals yet. It is recorded before it is created. */
+export interface SentBatch {
+  /** Ours. The provider keeps it in the batch's metadata. */
+  tag: string;
+  /** The provider's, once it is known. */
+  id?: string;
+  file: string;
+  run: string;
+  at: number;
+  prices?: Prices;
+  /** Estimated input tokens: its own, and those of the batches that were out before it. */
+  tokens: number;
+  tokensAhead: number;
+  parts: Part[];
+}
+
+export const customId = (part: number, key: string): string => `${part}-${key}`;
+
+export const requestCount = (parts: Part[]): number => parts.reduce((sum, { keys }) => sum + keys.length, 0);
+
+/** One model's outstanding batches, of all runs. */
+export class Ledger {
+  readonly prefix: string;
+  /** As of the last `refresh`. */
+  batches: SentBatch[] = [];
+
+  constructor(
+    private readonly store: Store,
+    model: string,
+  ) {
+    this.prefix = `batches/${model}`;
+  }
+
+  /** A record that has its id never changes, so it is read once. */
+  readonly refresh: () => Promise<void> = coalesced(async () => {
+    const read = async (tag: string): Promise<SentBatch | undefined> =>
+      this.batches.find((batch) => batch.tag === tag && batch.id) ?? getRecord(this.store, `${this.prefix}/${tag}`);
+    const found = await Promise.all(recordNames(await this.store.list(this.prefix)).map(read));
+    this.batches = found.filter((batch) => batch !== undefined);
+  });
+
+  /** The keys of a journal's requests that are out. */
+  keysOut(scope: string): Set<string> {
+    return new Set(
+      this.batches.flatMap(({ parts }) => parts.flatMap((part) => (part.scope === scope ? part.keys : []))),
+    );
+  }
+
+  async put(batch: SentBatch): Promise<void> {
+    await putRecord(this.store, `${this.prefix}/${batch.tag}`, batch);
+    await this.refresh();
+  }
+
+  async remove({ tag }: SentBatch): Promise<void> {
+    await deleteRecord(this.store, `${this.prefix}/${tag}`);
+    await this.refresh();
+  }
+
+  /**
+   * A batch has a meter of its own, so one that is collected twice counts once. Until then, the meter holds its
+   * estimate with no rows, which keeps that much of the budget from other calls.
+   */
+  charge({ run, tag }: SentBatch, dollars: number, spending: Spending[] = []): Promise<void> {
+    return new RunStore(this.store, run).meter(`batch-${tag}`).put({ spending, dollars, claim: 0, busy: false });
+  }
+}

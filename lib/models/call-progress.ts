@@ -1,0 +1,54 @@
+import type { Result } from '../core/failure';
+import type { ModelIdentity } from '../core/model';
+import type { CallStep, CallValue } from '../core/steps';
+import { attempts } from './read-reply';
+import type { Reply } from './reply';
+import { type ChatRequest, requestMaker } from './request';
+
+/** One item of a step that has no result yet, and the request that it waits for. */
+export interface OpenItem {
+  index: number;
+  request: ChatRequest;
+  attempts: ReturnType<typeof attempts>;
+}
+
+/** How far a call step has come. Buying, batching, planning and showing all go through it. */
+export class CallProgress {
+  readonly results: Result<CallValue>[] = [];
+  /** The distinct replies read so far, by their requests' keys. */
+  readonly used = new Map<string, Reply>();
+  /** How many replies were read, repeats included. */
+  reads = 0;
+  private items: OpenItem[];
+
+  constructor(step: CallStep, identity: ModelIdentity) {
+    const requestFor = requestMaker(step, identity);
+    this.items = step.items.map((item, index) => {
+      const each = attempts(step, item, requestFor);
+      return { index, request: each.next().value as ChatRequest, attempts: each };
+    });
+  }
+
+  /** Reads the replies that are there, and returns the items that are still open. */
+  advance(replies: ReadonlyMap<string, Reply>): OpenItem[] {
+    this.items = this.items.filter((item) => {
+      while (!this.results[item.index]) {
+        const reply = replies.get(item.request.key);
+        if (!reply) return true;
+        this.feed(item, reply);
+      }
+      return false;
+    });
+    return this.items;
+  }
+
+  /** Gives an item the reply to its request. False when it needs another. */
+  feed(item: OpenItem, reply: Reply): boolean {
+    this.used.set(item.request.key, reply);
+    this.reads++;
+    const next = item.attempts.next(reply);
+    if (next.done) this.results[item.index] = next.value;
+    else item.request = next.value;
+    return Boolean(next.done);
+  }
+}

@@ -1,0 +1,28 @@
+import type { Limits, Prices, RunModel } from '../core/model';
+
+export interface Server {
+  baseUrl: string;
+  apiKey?: string;
+  /** The variable that holds the key, for messages. */
+  apiKeyEnv?: string;
+  maxTokensField: 'max_tokens' | 'max_completion_tokens';
+  /** The longest wait for a reply. */
+  timeoutSeconds: number;
+  /** `service_tier`. It changes a reply's price, not the reply. */
+  serviceTier?: string;
+  /** How many input tokens the provider lets wait in batches. */
+  batchTokens?: number;
+}
+
+/** A model as a worker knows it, from the worker's own settings. With neither way to call it, it only replays. */
+export interface Endpoint extends RunModel {
+  server?: Server;
+  /** It is an embedder that runs in this process, with its weights in this folder. */
+  embedderCache?: string;
+  /** That embedder takes frames as well as text. */
+  embedsFrames?: boolean;
+  limits: Limits;
+  prices?: Prices;
+  /** Only workers that name it serve it. */
+  dedicated: boolean;
+}

@@ -1,0 +1,60 @@
+import type { ModelIdentity } from '../core/model';
+import { replyGrammar } from '../core/replies/reply-grammar';
+import type { CallStep, EmbedStep } from '../core/steps';
+import { render } from '../core/template';
+import type { PromptItem } from '../core/tools';
+import { digest } from '../store/digest';
+import { footageKeys, frameKey } from '../store/footage';
+
+const DEFAULT_TOP_LOGPROBS = 20;
+const CHARACTERS_PER_TOKEN = 4;
+/** Models differ a hundredfold. The first reply corrects it. */
+const TOKENS_PER_PICTURE = 300;
+
+/** One chat call, with its pictures by their keys in the store. */
+export interface ChatRequest {
+  /** Stands for all of it, and for how often it has been asked before. */
+  key: string;
+  prompt: string;
+  footage: string[];
+  maxTokens?: number;
+  grammar?: string;
+  topLogprobs?: number;
+}
+
+export type RequestMaker = (item: PromptItem, attempt: number) => ChatRequest;
+
+export function requestMaker(step: CallStep, identity: ModelIdentity): RequestMaker {
+  const { reply, letters } = step;
+  const maxTokens = letters ? 1 : (step.maxTokens ?? identity.maxTokens);
+  const topLogprobs = letters ? topLogprobsOf(identity) : undefined;
+  const grammar = reply && identity.grammar ? replyGrammar(reply.format, reply.choices.length) : undefined;
+  const parameters = digest(JSON.stringify([maxTokens, topLogprobs, grammar]));
+  // At temperature 0, the same prompt would only buy the same reply.
+  const reminder = reply ? `\n\nKeep to the format, with these labels: ${Object.keys(reply.format).join(', ')}.` : '';
+
+  return (item, attempt) => {
+    const prompt = render(step.template, item.values, step.values) + (attempt > 0 ? reminder : '');
+    const footage = footageKeys(step.footage, item);
+    const key = digest(`${parameters} ${attempt} ${footage}\n${prompt}`);
+    return { key, prompt, footage, maxTokens, grammar, topLogprobs };
+  };
+}
+
+export function topLogprobsOf(identity: ModelIdentity): number {
+  return identity.topLogprobs ?? DEFAULT_TOP_LOGPROBS;
+}
+
+export function estimateTokens({ prompt, footage }: Pick<ChatRequest, 'prompt' | 'footage'>): number {
+  return Math.ceil(prompt.length / CHARACTERS_PER_TOKEN) + footage.length * TOKENS_PER_PICTURE;
+}
+
+export type EmbedRequest = Pick<ChatRequest, 'key' | 'prompt' | 'footage'>;
+
+export function embedRequests({ inputs, footage }: EmbedStep): EmbedRequest[] {
+  return inputs.map((input) => {
+    const prompt = 'text' in input ? input.text : '';
+    const keys = 'frame' in input && footage ? [frameKey(footage, input.frame)] : [];
+    return { key: digest(`embedding ${keys}\n${prompt}`), prompt, footage: keys };
+  });
+}

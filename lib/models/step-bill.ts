@@ -1,0 +1,18 @@
+import type { Prices } from '../core/model';
+import { type Bill, MARK_LENGTH } from '../core/steps';
+import { sumUsage } from '../core/usage';
+import { digest } from '../store/digest';
+import { type Reply, usageOf } from './reply';
+
+/** What the distinct replies that a step used had cost, whoever bought them. */
+export function stepBill(model: string, used: ReadonlyMap<string, Reply>, prices: Prices | undefined): Bill {
+  const replies = [...used.values()];
+  return {
+    ...sumUsage(replies.map((reply) => usageOf(reply, prices))),
+    served: [...new Set(replies.map(({ served }) => served))].filter(Boolean),
+    work: digest(model + [...used.keys()].sort().join()),
+    marks: Array.from(used.keys(), (key) => Buffer.from(key, 'hex').toString('base64url').slice(0, MARK_LENGTH)).join(
+      '',
+    ),
+  };
+}

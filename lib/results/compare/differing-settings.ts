@@ -1,0 +1,47 @@
+import type { Manifest } from '../../core/manifest';
+import type { VariantResults } from '../stored/run-results';
+
+export interface SettingDifference {
+  /** A path such as `options.window`, `prompts.answer`, `models.reasoner.id` or `data.captionsHash`. */
+  setting: string;
+  /** Null where the side has no such setting. */
+  a: unknown;
+  b: unknown;
+}
+
+export interface RunVariant extends VariantResults {
+  manifest: Manifest;
+}
+
+export function differingSettings(a: RunVariant, b: RunVariant): SettingDifference[] {
+  const [ofA, ofB] = [new Map(leaves(settingsOf(a))), new Map(leaves(settingsOf(b)))];
+  return [...new Set([...ofA.keys(), ...ofB.keys()])]
+    .map((setting) => ({ setting, a: ofA.get(setting) ?? null, b: ofB.get(setting) ?? null }))
+    .filter((values) => JSON.stringify(values.a) !== JSON.stringify(values.b));
+}
+
+function settingsOf({ manifest, variant, rows }: RunVariant): object {
+  const { method, code, options, prompts, examples, roles } = variant;
+  const used = rows.flatMap(({ outcome }) => outcome?.usage ?? []);
+  const models = [...new Set([...roles, ...used.map(({ role }) => role)])].map((role) => {
+    const served = new Set(used.filter((row) => row.role === role).flatMap((row) => row.served));
+    return [role, { ...manifest.models[role]?.identity, served: [...served].sort() }];
+  });
+  const { data, frameSize, vidqaVersion } = manifest;
+  return {
+    method,
+    code,
+    options,
+    prompts,
+    examples,
+    models: Object.fromEntries(models),
+    data,
+    frameSize,
+    vidqaVersion,
+  };
+}
+
+function leaves(value: unknown, path: string[] = []): [string, unknown][] {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return [[path.join('.'), value]];
+  return Object.entries(value).flatMap(([key, part]) => leaves(part, [...path, key]));
+}

@@ -1,0 +1,92 @@
+import pMap from 'p-map';
+import type { Control } from '../../core/control';
+import { InputError } from '../../core/input-error';
+import type { IndexedQuestion, Manifest, Variant } from '../../core/manifest';
+import type { Outcome, Spending } from '../../core/outcome';
+import { recordsDamaged } from '../../store/runs/pauses';
+import { type OutcomePage, outcomeKey, PAGE_SIZE, pageOf, type RunStore } from '../../store/runs/run-store';
+import { hasEnded } from '../run-status';
+
+export interface ResultRow {
+  /** The question's place in the run. */
+  index: number;
+  question: IndexedQuestion;
+  /** Absent while the question is pending. */
+  outcome?: Outcome;
+}
+
+export interface VariantResults {
+  /** The variant's place in the run. */
+  index: number;
+  variant: Variant;
+  /** One per question that the variant is scored on, in file order. */
+  rows: ResultRow[];
+}
+
+/** A run as the store has it now. Every figure about a run is computed from this. */
+export interface RunResults {
+  manifest: Manifest;
+  control: Control;
+  variants: VariantResults[];
+  /** What was really bought: a row per worker, variant and stage. */
+  spending: Spending[];
+}
+
+/** With `control`, as they would be under it. */
+export function readRunResults(run: RunStore, control?: Control): Promise<RunResults> {
+  return runResultsReader(run, control)();
+}
+
+/** For reading a run again and again: what can no longer change is read once. */
+export function runResultsReader(run: RunStore, assumed?: Control): () => Promise<RunResults> {
+  const fullPages = new Map<number, OutcomePage>();
+  let epoch: number | undefined;
+  let manifest: Manifest | undefined;
+  let index: IndexedQuestion[] | undefined;
+
+  return async function read(): Promise<RunResults> {
+    const [control, meters, pageNumbers] = await Promise.all([
+      assumed ?? run.control.get(),
+      run.meters(),
+      run.outcomePages(),
+    ]);
+    manifest ??= await run.manifest.get();
+    if (!index || index.length < (control?.count ?? 0)) index = await run.index.get();
+    if (!manifest || !control || !index || index.length < control.count) {
+      const starting = control ? '' : 'Its command is still setting up, or else: ';
+      throw new InputError(starting + recordsDamaged(run.store.location).reason);
+    }
+
+    // A resume may come with `retry`, which empties slots.
+    if (control.epoch !== epoch) fullPages.clear();
+    epoch = control.epoch;
+    const pageSlots = PAGE_SIZE * manifest.variants.length;
+    const pages = new Map(fullPages);
+    const remembered = pages.size;
+    const unread = pageNumbers.filter((number) => !pages.has(number));
+    const readPage = async (number: number): Promise<void> => {
+      const page = (await run.outcomes(number).get()) ?? {};
+      pages.set(number, page);
+      const ended = Object.values(page).filter(({ state }) => state !== 'pending');
+      if (ended.length === pageSlots) fullPages.set(number, page);
+    };
+    await pMap(unread, readPage, { concurrency: 32 });
+
+    const questions = index.slice(0, control.count);
+    const variants = manifest.variants.map((variant, variantIndex) => ({
+      index: variantIndex,
+      variant,
+      rows: questions.flatMap((question, at): ResultRow[] => {
+        if (variant.examples.includes(question.id)) return [];
+        const slot = pages.get(pageOf(at))?.[outcomeKey({ question: at, variant: variantIndex })];
+        return [{ index: at, question, outcome: slot?.state === 'pending' ? undefined : slot }];
+      }),
+    }));
+    const spending = [...meters.values()].flatMap((meter) => meter.spending);
+    const results = { manifest, control, variants, spending };
+    if (remembered === 0 || !hasEnded(results)) return results;
+    // The store may have lost a page since it was read, so memory never declares the end.
+    fullPages.clear();
+    return read();
+  };
+}

@@ -1,0 +1,66 @@
+import type { Method } from '../../lib/core/method';
+import type { Span } from '../../lib/core/question';
+import type { Tools } from '../../lib/core/tools';
+
+export type Caption = Span & { text: string };
+
+export type CaptionOptions = {
+  clipSeconds: number;
+  captionInput: 'frame' | 'frames' | 'clip';
+  captionFrames: number;
+  captionTokens: number;
+};
+
+/** Captions made without the question. Every method asks for them here, so all share them through the cache. */
+export function plainCaptions(tools: Tools<'caption'>, clips: Span[], options: CaptionOptions): Promise<Caption[]> {
+  return tools.stage('captions', async () => {
+    const texts = await tools.caption(clips, {
+      template: tools.prompts.caption,
+      maxTokens: options.captionTokens,
+      input: options.captionInput,
+      ...(options.captionInput === 'frames' && { frames: options.captionFrames }),
+    });
+    return withTexts(clips, texts);
+  });
+}
+
+export function withTexts(spans: Span[], texts: string[]): Caption[] {
+  return spans.map((span, index) => ({ ...span, text: oneLine(texts[index] ?? '') }));
+}
+
+/** Prompts list one caption a line, so a caption must not bring lines of its own. */
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}
+
+export function listCaptions(captions: readonly { text: string }[]): string {
+  return captions.map(({ text }) => text).join('\n');
+}
+
+/** The value of `{tags}`: a sentence on Ego4D's tags where the captions have them, else nothing. */
+export function tagsNote(captions: readonly { text: string }[]): string {
+  return captions.some(({ text }) => /(?:^| )#[CO]\b/i.test(text))
+    ? ' The tag #C marks the person who wears the camera, called C, and #O marks someone else.'
+    : '';
+}
+
+const CLIP_SECONDS = { default: 1, min: 0.1, fractional: true, about: 'The length of a clip, in seconds' };
+
+export const CAPTION_OPTIONS: NonNullable<Method<CaptionOptions>['options']> = {
+  clipSeconds: CLIP_SECONDS,
+  captionInput: {
+    default: 'frame',
+    words: ['frame', 'frames', 'clip'],
+    about: "What the captioner sees: a clip's middle frame, several frames, or the clip as a video",
+  },
+  captionFrames: { default: 4, min: 1, max: 64, about: 'Frames a clip, with captionInput=frames' },
+  captionTokens: { default: 60, min: 1, about: 'The most tokens in a caption' },
+};
+
+/** For methods that take every second caption of NExT-QA's videos, which IntentQA shares. */
+export const THINNED_CAPTION_OPTIONS: typeof CAPTION_OPTIONS = {
+  ...CAPTION_OPTIONS,
+  clipSeconds: { ...CLIP_SECONDS, on: { nextqa: 2, intentqa: 2 } },
+};
+
+export const CAPTION_PROMPT = 'Say in one short sentence who or what is in view and what is happening.';

@@ -1,0 +1,59 @@
+import type { Failure, Result } from '../../lib/core/failure';
+import type { Field } from '../../lib/core/reply-format';
+import type { Tools } from '../../lib/core/tools';
+import { evenChunks } from '../shared/even-chunks';
+import { QUESTION_BLOCK } from '../shared/final-answer';
+import { itemAt } from '../shared/item-at';
+import { numberedFields, numberedLines } from '../shared/numbered';
+import { type Caption, tagsNote } from '../shared/plain-captions';
+
+export type ScoreList = Extract<Field, { kind: 'integers' }> & { need?: undefined };
+
+const ROUNDS = 3;
+const LEFT_OUT: Failure = { cause: 'unparsed', message: `The scorer left a caption out of ${ROUNDS} replies.` };
+/** Failures that a smaller pack may cure. A refusal is never asked again. */
+const CURABLE: readonly Failure['cause'][] = ['unparsed', 'truncated', 'too long'];
+
+/** Each caption's scores, from calls that hold up to `pack` distinct captions. Only those left out are asked again. */
+export async function packedScores(
+  tools: Tools<'packedRelevance'>,
+  captions: Caption[],
+  { count, min, max }: ScoreList,
+  pack: number,
+): Promise<Result<number[]>[]> {
+  const results = new Map<string, Result<number[]>>();
+  let missing = [...new Set(captions.map(({ text }) => text))];
+  for (let round = 0; round < ROUNDS && missing.length > 0; round++) {
+    const packs = evenChunks(missing, Math.ceil(missing.length / Math.ceil(pack / 2 ** round)));
+    // Without this line, a pack that comes up twice would get its first reply from the cache.
+    const reminder = round > 0 ? `\n(Attempt ${round + 1}: give a line for every number.)` : '';
+    const replies = await tools.ask({
+      role: 'scorer',
+      template: tools.prompts.packedRelevance,
+      values: { tags: tagsNote(captions) },
+      items: packs.map((texts) => ({
+        values: { captions: numberedLines(texts) + reminder, count: `${texts.length}` },
+      })),
+      reply: numberedFields(itemAt(packs, 0).length, { kind: 'integers', count, min, max }),
+    });
+    missing = packs.flatMap((texts, index) => {
+      const { value: lines, failure = LEFT_OUT } = itemAt(replies, index);
+      return texts.filter((text, place) => {
+        const value = lines?.[place + 1];
+        results.set(text, value ? { value } : { failure });
+        return !value && CURABLE.includes(failure.cause);
+      });
+    });
+  }
+  return captions.map(({ text }) => results.get(text) ?? { failure: LEFT_OUT });
+}
+
+export const PACKED_RELEVANCE_PROMPT = `You get a question about a video, and numbered captions of its clips.{tags}
+Take each caption alone, and score how closely each of the {n} options relates to it, from 1 (unrelated) to 10 (closely related).
+
+${QUESTION_BLOCK}
+
+Captions:
+{captions}
+
+Reply with {count} lines and nothing else. Each has a caption's number, a colon, and {n} whole scores in square brackets, in the order {letters}.`;

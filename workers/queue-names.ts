@@ -1,0 +1,25 @@
+import { hostname } from 'node:os';
+import type { Endpoint } from '../lib/models/endpoint';
+import { digest } from '../lib/store/digest';
+
+const short = (text: string): string => digest(text).slice(0, 8);
+
+/** A name stands for the store and for all that a worker must agree on, so none takes work with the wrong settings. */
+export function workflowQueue(store: string, bundleHash: string): string {
+  return `workflows-${short(`${store} ${bundleHash}`)}`;
+}
+
+/** Videos in a folder can be read on their own machine only. */
+export function mediaQueue(store: string, videosAreLocal: boolean): string {
+  return videosAreLocal ? `media-${short(`${store} ${hostname()}`)}` : `media-s3-${short(store)}`;
+}
+
+export function modelQueue(store: string, { key, identity, server, embedderCache, dedicated }: Endpoint): string {
+  const access =
+    dedicated || embedderCache ? 'its own' : server ? `${server.apiKeyEnv} ${server.serviceTier}` : 'replay';
+  return `${identity.id
+    .split('/')
+    .at(-1)
+    ?.replace(/[^\w.-]/g, '_')
+    .slice(0, 60)}-${short(`${store} ${key} ${access}`)}`;
+}
