@@ -5,27 +5,27 @@ import { messageOf, QuestionFailure } from '../lib/core/failure';
 import { InputError } from '../lib/core/input-error';
 import type { Origin } from '../lib/core/steps';
 import type { RunGate } from '../lib/models/budget/run-gate';
-import type { Workplace } from '../lib/models/fleet/workplace';
+import type { WorkerDeps } from '../lib/models/fleet/worker-deps';
 import { OWNER_GONE } from '../lib/store/runs/pauses';
 
 /** Well inside the workflows' 10 s. Most steps end before their first, and so cost Temporal none. */
 const HEARTBEAT_MS = 3000;
 
 /** What a step's work is handed. `stop` aborts when the run pauses or the worker shuts down; the work may abort it too. */
-export interface Shift {
+export interface StepContext {
   gate: RunGate;
   stop: AbortController;
 }
 
 /** Makes a step's work an activity: it heartbeats, stops when its run pauses, and tells Temporal what not to retry. */
 export function asActivity<Step extends Origin, Done>(
-  workplace: Workplace,
-  work: (step: Step, shift: Shift) => Promise<Done>,
+  workerDeps: WorkerDeps,
+  work: (step: Step, stepContext: StepContext) => Promise<Done>,
 ): (step: Step) => Promise<Done> {
   return async (step) => {
     const context = Context.current();
     const { cancellationSignal } = context;
-    const gate = workplace.gate(step.run);
+    const gate = workerDeps.gate(step.run);
     const stop = new AbortController();
     setMaxListeners(0, stop.signal);
     cancellationSignal.addEventListener('abort', () => stop.abort(cancellationSignal.reason));
@@ -42,7 +42,8 @@ export function asActivity<Step extends Origin, Done>(
       }
       if (error instanceof QuestionFailure)
         throw ApplicationFailure.nonRetryable(error.message, error.name, error.failure);
-      if (!cancellationSignal.aborted) workplace.board.report(step.run, `A step is being retried: ${messageOf(error)}`);
+      if (!cancellationSignal.aborted)
+        workerDeps.board.report(step.run, `A step is being retried: ${messageOf(error)}`);
       throw error;
     } finally {
       clearInterval(heartbeats);

@@ -1,14 +1,14 @@
 import { messageOf, QuestionFailure } from '../lib/core/failure';
 import type { CallStep, ClusterStep, EmbedStep, NearestStep, Origin, Steps } from '../lib/core/steps';
-import { Buyer } from '../lib/models/buyer';
 import type { Endpoint } from '../lib/models/endpoint';
-import type { Workplace } from '../lib/models/fleet/workplace';
+import type { WorkerDeps } from '../lib/models/fleet/worker-deps';
 import type { LocalEmbedder } from '../lib/models/local-embedder';
+import { ModelCaller } from '../lib/models/model-caller';
 import type { Reply } from '../lib/models/reply';
-import { asActivity, type Shift } from './as-activity';
-import { BatchCounter } from './batch-counter';
+import { asActivity, type StepContext } from './as-activity';
+import { BatchQueue } from './batch-queue';
 import { callStep, IN_BATCH } from './call-step';
-import { type EmbedDesk, embedStep } from './embed-step';
+import { type EmbedDeps, embedStep } from './embed-step';
 
 type VectorMaths = typeof import('../lib/models/stored-vectors');
 
@@ -19,10 +19,10 @@ export interface ModelActivities {
 }
 
 /** The steps of one model's queue. Its URL and key come from `endpoint`, never from a step. */
-export function modelActivities(workplace: Workplace, endpoint: Endpoint): ModelActivities {
+export function modelActivities(workerDeps: WorkerDeps, endpoint: Endpoint): ModelActivities {
   const { server, embedderCache, identity, key, name } = endpoint;
-  const buyer = server && new Buyer(endpoint, server, workplace);
-  const batches = server && new BatchCounter(workplace, endpoint, server);
+  const caller = server && new ModelCaller(endpoint, server, workerDeps);
+  const batches = server && new BatchQueue(workerDeps, endpoint, server);
   let embedder: Promise<LocalEmbedder> | undefined;
   const openEmbedder = (cache: string): Promise<LocalEmbedder> => {
     embedder ??= import('../lib/models/local-embedder.js').then((local) => local.openLocalEmbedder(identity.id, cache));
@@ -31,20 +31,20 @@ export function modelActivities(workplace: Workplace, endpoint: Endpoint): Model
       throw error;
     });
   };
-  const desk: EmbedDesk = {
-    workplace,
+  const deps: EmbedDeps = {
+    workerDeps,
     endpoint,
-    buyer,
+    caller,
     batches,
     openEmbedder: embedderCache ? () => openEmbedder(embedderCache) : undefined,
   };
-  workplace.board.quota(key);
+  workerDeps.board.quota(key);
 
   function activity<Step extends Origin & { model: string }, Done>(
-    work: (step: Step, shift: Shift) => Promise<Done>,
+    work: (step: Step, stepContext: StepContext) => Promise<Done>,
   ): (step: Step) => Promise<Done> {
-    return asActivity(workplace, (step: Step, shift) => {
-      if (step.model === key) return work(step, shift);
+    return asActivity(workerDeps, (step: Step, stepContext) => {
+      if (step.model === key) return work(step, stepContext);
       throw new QuestionFailure('method error', `A step for another model reached the queue of ${name}.`);
     });
   }
@@ -55,7 +55,7 @@ export function modelActivities(workplace: Workplace, endpoint: Endpoint): Model
     return activity(async (step: Step) => {
       // The clustering libraries are slow to load, and most runs need none.
       const compute = pick(await import('../lib/models/stored-vectors.js'));
-      return workplace.journals.using(step, async ({ replies }) => {
+      return workerDeps.replyCaches.using(step, async ({ replies }) => {
         try {
           return compute(step, replies);
         } catch (error) {
@@ -65,7 +65,7 @@ export function modelActivities(workplace: Workplace, endpoint: Endpoint): Model
     });
   }
 
-  const call = activity((step: CallStep, shift) => callStep(desk, step, shift));
+  const call = activity((step: CallStep, stepContext) => callStep(deps, step, stepContext));
 
   return {
     activities: {
@@ -74,11 +74,11 @@ export function modelActivities(workplace: Workplace, endpoint: Endpoint): Model
         if (done === IN_BATCH) throw batches?.comeBackLater(step.run);
         return done;
       },
-      embed: activity((step: EmbedStep, shift) => embedStep(desk, step, shift)),
+      embed: activity((step: EmbedStep, stepContext) => embedStep(deps, step, stepContext)),
       cluster: onVectors(({ clusterStored }) => clusterStored),
       nearest: onVectors(({ nearestStored }) => nearestStored),
     },
-    slowestReplyMs: () => buyer?.patience.slowestMs ?? 0,
-    close: async () => void (await Promise.all([buyer?.client.close(), batches?.close()])),
+    slowestReplyMs: () => caller?.timeout.slowestMs ?? 0,
+    close: async () => void (await Promise.all([caller?.client.close(), batches?.close()])),
   };
 }

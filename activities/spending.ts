@@ -1,55 +1,54 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../lib/core/failure';
 import type { CallStep, EmbedStep } from '../lib/core/steps';
-import type { Workplace } from '../lib/models/fleet/workplace';
-import type { Journal } from '../lib/models/journal';
-import type { Order } from '../lib/models/order';
+import type { CallContext } from '../lib/models/call-context';
+import type { WorkerDeps } from '../lib/models/fleet/worker-deps';
+import type { ReplyCache } from '../lib/models/reply-cache';
 import type { EmbedRequest } from '../lib/models/request';
-import { getFootage } from '../lib/store/footage';
+import { getMedia } from '../lib/store/media';
 import { isStoreFull, type Store } from '../lib/store/store';
-import type { Shift } from './as-activity';
+import type { StepContext } from './as-activity';
 
 const QUOTED_LENGTH = 200;
 const NO_LIMITS = {};
 
-export class FootageMissing extends Error {}
+export class MediaMissing extends Error {}
 
-export function loadFootage(store: Store, keys: string[]): Promise<Buffer[]> {
-  return Promise.all(
-    keys.map(async (key) => (await getFootage(store, key)) ?? Promise.reject(new FootageMissing(key))),
-  );
+export function loadMedia(store: Store, keys: string[]): Promise<Buffer[]> {
+  return Promise.all(keys.map(async (key) => (await getMedia(store, key)) ?? Promise.reject(new MediaMissing(key))));
 }
 
 /**
- * Runs the part of a step that spends: under a claim on its journal, with what others have stored meanwhile read, and
- * counted in the model's quota. However it ends, what it bought is stored before the claim is given up.
+ * Runs the part of a step that spends: under a claim on its reply cache, with what others have stored meanwhile
+ * read, and counted in the model's quota. However it ends, what it bought is stored
+ * before the claim is given up.
  */
 export function spending<T>(
-  { claims, board }: Workplace,
+  { claims, board }: WorkerDeps,
   step: CallStep | EmbedStep,
-  { gate, stop: { signal } }: Shift,
-  journal: Journal,
-  work: (order: Order) => Promise<T>,
+  { gate, stop: { signal } }: StepContext,
+  cache: ReplyCache,
+  work: (context: CallContext) => Promise<T>,
 ): Promise<T> {
-  const order: Order = { run: step.run, order: step.order, signal, step, gate };
-  // Embeddings are bought many to a request, so they cannot join a purchase under way as calls do.
-  return claims['inputs' in step ? 'alone' : 'shared'](journal.prefix, signal, async () => {
-    await journal.refresh();
+  const context: CallContext = { run: step.run, order: step.order, signal, step, gate };
+  // Embeddings are bought many to a request, so they cannot join a request under way as calls do.
+  return claims['inputs' in step ? 'alone' : 'shared'](cache.prefix, signal, async () => {
+    await cache.refresh();
     try {
       return await board
         .quota(step.model)
-        .serving(order, gate.control.limits[step.model] ?? NO_LIMITS, () => work(order));
+        .serving(context, gate.control.limits[step.model] ?? NO_LIMITS, () => work(context));
     } finally {
-      await saveSurely(journal, (message) => board.report(step.run, message));
-      await journal.compact().catch(() => {});
+      await saveSurely(cache, (message) => board.report(step.run, message));
+      await cache.compact().catch(() => {});
     }
   });
 }
 
-async function saveSurely(journal: Journal, report: (message: string) => void): Promise<void> {
+async function saveSurely(cache: ReplyCache, report: (message: string) => void): Promise<void> {
   for (;;) {
     try {
-      return await journal.save();
+      return await cache.save();
     } catch (error) {
       if (isStoreFull(error)) throw error;
       report(`The store takes no replies: ${messageOf(error)}`);

@@ -7,7 +7,7 @@ import { MAX_CHOICES, MIN_CHOICES } from '../lib/core/question';
 import type { VideoSource } from '../lib/core/video';
 import type { RunStatus } from '../lib/results/run-status';
 import { readRunResults } from '../lib/results/stored/run-results';
-import type { Attendance } from './launch/attend';
+import type { SuperviseOptions } from './launch/supervise-run';
 import { prepareRun } from './prepare/prepare-run';
 import type { RunOptions } from './prepare/run-options';
 import { runPrepared } from './run';
@@ -32,7 +32,7 @@ type Borrowed =
 
 export interface AskOptions
   extends Pick<RunOptions, Borrowed | 'concurrency' | 'rpm' | 'tpm' | 'budget' | 'offline'>,
-    Attendance {
+    SuperviseOptions {
   video: string;
   question: string;
   choices: string[];

@@ -14,9 +14,9 @@ import { chooseMethods } from './prepare/choose-methods';
 import { makeVariants, type Variants } from './prepare/make-variants';
 import { prepareRun, readDataset } from './prepare/prepare-run';
 import { withoutWrites } from './prepare/probe-videos';
-import { checkConduct, type RunOptions } from './prepare/run-options';
+import { checkLaunchOptions, type RunOptions } from './prepare/run-options';
 import { launchOf } from './run';
-import { Cast } from './settings/cast';
+import { ModelRoles } from './settings/model-roles';
 import { readSettings, type Settings } from './settings/settings';
 
 export interface CheckOptions extends RunOptions {
@@ -42,18 +42,20 @@ const NO_DATASET: Dataset = { benchmark: 'custom', split: null, questions: [], w
 export async function check(options: CheckOptions): Promise<Checked> {
   const settings = await readSettings(options);
   const findings = new Findings();
-  const [methods, dataset, cast] = await Promise.all([
+  const [methods, dataset, modelRoles] = await Promise.all([
     findings.attempt(() => chooseMethods(options.methods)),
     findings.attempt(() => readDataset(options)),
-    findings.attempt(() => new Cast(options, settings)),
-    findings.attempt(() => checkConduct(options)),
+    findings.attempt(() => new ModelRoles(options, settings)),
+    findings.attempt(() => checkLaunchOptions(options)),
     findings.attempt(() => checkRunName(options.name ?? 'run')),
   ]);
   findings.note(dataset);
   const made =
-    methods && cast && (await findings.attempt(() => makeVariants(methods, options, dataset ?? NO_DATASET, cast)));
+    methods &&
+    modelRoles &&
+    (await findings.attempt(() => makeVariants(methods, options, dataset ?? NO_DATASET, modelRoles)));
   const asked = dataset?.questions.slice(0, options.limit);
-  const uses = cast ? await modelUses(cast, made, asked ?? [], findings) : [];
+  const uses = modelRoles ? await modelUses(modelRoles, made, asked ?? [], findings) : [];
 
   const store = withoutWrites(await openStore(settings.store));
   try {
@@ -71,19 +73,20 @@ export async function check(options: CheckOptions): Promise<Checked> {
 }
 
 async function modelUses(
-  cast: Cast,
+  modelRoles: ModelRoles,
   made: Variants | undefined,
   asked: Question[],
   findings: Findings,
 ): Promise<ModelUse[]> {
   // Where the settings have faults, nothing tells which roles the run has: every model that is named is probed for text.
   const isNamed = (role: Role): boolean =>
-    cast.nameOf(role) !== undefined && (role === 'reasoner' || cast.nameOf(role) !== cast.nameOf('reasoner'));
+    modelRoles.nameOf(role) !== undefined &&
+    (role === 'reasoner' || modelRoles.nameOf(role) !== modelRoles.nameOf('reasoner'));
   const roles = ROLES.filter(
     (role) => made?.variants.some((variant) => variant.roles.includes(role)) ?? (role !== 'embedder' && isNamed(role)),
   );
   const cued = await Promise.all(
-    roles.map(async (role) => ({ role, endpoint: await findings.attempt(() => cast.endpoint(role)) })),
+    roles.map(async (role) => ({ role, endpoint: await findings.attempt(() => modelRoles.endpoint(role)) })),
   );
   // A method may add a choice of its own.
   const letters = asked.reduce((most, { choices }) => Math.max(most, choices.length), MIN_CHOICES) + 1;

@@ -6,7 +6,7 @@ import { isLive, readPresences } from '../lib/store/fleet/presence';
 import { openStore } from '../lib/store/open-store';
 import { RunStore } from '../lib/store/runs/run-store';
 import type { Store } from '../lib/store/store';
-import { checkConduct } from './prepare/run-options';
+import { checkLaunchOptions } from './prepare/run-options';
 import { limitsIn } from './settings/endpoints';
 import { nearestName } from './settings/nearest-name';
 import { type Place, readSettings } from './settings/settings';
@@ -36,7 +36,7 @@ type UsedModel = RunModel & { roles: string[]; wanted: Limits };
 
 /** Shows the models' limits, after changing those that are given. Every worker follows within about a second. */
 export async function limits(options: LimitsOptions = {}): Promise<ModelLimits[]> {
-  checkConduct(options);
+  checkLaunchOptions(options);
   if (options.run) return withRun(options.run, options, ({ run }) => limitsOf(run.store, [run.name], options));
   const store = await openStore((await readSettings(options)).store);
   try {

@@ -9,7 +9,7 @@ import { groupBy } from '../lib/results/scoring/group-by';
 import { sumOf } from '../lib/results/scoring/sum-of';
 import { openStore } from '../lib/store/open-store';
 import type { Store } from '../lib/store/store';
-import type { Attendance } from './launch/attend';
+import type { SuperviseOptions } from './launch/supervise-run';
 import { dryRun, type Stop } from './plan/dry-run';
 import {
   estimateStage,
@@ -66,7 +66,7 @@ export interface Plan extends PlannedUsage {
 }
 
 /** What a run would buy and how long it would take. Without `pilot`, it spends nothing and writes nothing. */
-export async function plan(options: PlanOptions & Attendance): Promise<Plan> {
+export async function plan(options: PlanOptions & SuperviseOptions): Promise<Plan> {
   if (options.pilot !== undefined && !(Number.isSafeInteger(options.pilot) && options.pilot > 0))
     throw new InputError(`--pilot takes a whole number above 0, not ${options.pilot}.`);
   const settings = await readSettings(options);
@@ -76,11 +76,11 @@ export async function plan(options: PlanOptions & Attendance): Promise<Plan> {
   const store = withoutWrites(await openStore(settings.store));
   try {
     const probes = await probeVideos(prepared.sources.values(), store, settings);
-    const { ledger, stops } = await dryRun(prepared, store, probes);
-    const stages = [...ledger.stages.values()].map((count) =>
+    const { planCounts, stops } = await dryRun(prepared, store, probes);
+    const stages = [...planCounts.stages.values()].map((count) =>
       estimateStage(
         count,
-        ledger,
+        planCounts,
         prepared.endpoints[count.role] as Endpoint,
         Boolean(options.batch?.includes(count.role)),
       ),
@@ -95,11 +95,11 @@ export async function plan(options: PlanOptions & Attendance): Promise<Plan> {
         return { name, ...plannedUsage(own), stages: own.map(plannedStage) };
       }),
       ...total,
-      stored: sumOf([...ledger.observations.values()], ({ replies }) => replies),
+      stored: sumOf([...planCounts.observations.values()], ({ replies }) => replies),
       models,
       seconds: rangeOf((scenario) => Math.max(0, ...models.map(({ seconds }) => seconds[scenario]))),
       pilot,
-      warnings: [...prepared.warnings, ...stops.map(stopWarning), ...conductWarnings(total, options)],
+      warnings: [...prepared.warnings, ...stops.map(stopWarning), ...launchWarnings(total, options)],
     };
   } finally {
     store.close();
@@ -110,7 +110,7 @@ export async function plan(options: PlanOptions & Attendance): Promise<Plan> {
 async function runPilot(
   prepared: PreparedRun,
   size: number,
-  options: PlanOptions & Attendance,
+  options: PlanOptions & SuperviseOptions,
   settings: Settings,
 ): Promise<Plan['pilot']> {
   const manifest = { ...prepared.manifest, name: `pilot-${identityHash(prepared.manifest).slice(0, 8)}` };
@@ -156,7 +156,7 @@ function stopWarning({ variant, questions, failure }: Stop): string {
   return `${variant}: ${questions} question(s) ended early in the dry run, so their later calls are not counted (${failure.cause}): ${reason}`;
 }
 
-function conductWarnings({ calls, dollars }: PlannedUsage, { budget, offline, batch }: RunOptions): string[] {
+function launchWarnings({ calls, dollars }: PlannedUsage, { budget, offline, batch }: RunOptions): string[] {
   return [
     budget !== undefined && dollars && dollars.expected > budget && `The run would pause at its budget of $${budget}.`,
     offline && calls.high > 0 && 'Offline, the run would pause at the first request that is not stored.',

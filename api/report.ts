@@ -1,7 +1,7 @@
 import type { Span } from '../lib/core/question';
 import type { ProbedVideo } from '../lib/core/video';
 import { readEvidenceSpans } from '../lib/datasets/read-evidence-spans';
-import { FootageMaker } from '../lib/media/footage-maker';
+import { MediaMaker } from '../lib/media/media-maker';
 import { buildReport } from '../lib/report/build-report';
 import { resultsTable } from '../lib/report/results-table';
 import { readRunResults } from '../lib/results/stored/run-results';
@@ -55,7 +55,7 @@ async function cutClips(
 ): Promise<void> {
   const [question, manifest] = await Promise.all([readStoredQuestion(run, index), run.manifest.get()]);
   if (!question?.source || !manifest) return;
-  const maker = new FootageMaker(run.store, await findFfmpeg(settings));
+  const maker = new MediaMaker(run.store, await findFfmpeg(settings));
   try {
     const { lacking } = await maker.survey({
       source: question.source,

@@ -2,17 +2,17 @@ import { FAILURE_CAUSES, type FailureCause } from '../lib/core/failure';
 import { InputError } from '../lib/core/input-error';
 import type { RunStatus } from '../lib/results/run-status';
 import type { RunStore } from '../lib/store/runs/run-store';
-import { carryOut, type Manner } from './launch/carry-out';
+import { type ExecuteOptions, executeRun } from './launch/execute-run';
 import { checkLaunch } from './launch/launch';
 import { storedLaunch } from './launch/stored-launch';
-import { type Conduct, checkConduct } from './prepare/run-options';
+import { checkLaunchOptions, type LaunchOptions } from './prepare/run-options';
 import { openAiBaseUrl, type ServerOptions } from './settings/endpoints';
 import { writeLaunchRecord } from './settings/launch-record';
 import { nearestName } from './settings/nearest-name';
 import { makeHome, type Place } from './settings/settings';
 import { withRun } from './settings/with-run';
 
-export type ResumeOptions = Place & Conduct & ServerOptions & Manner;
+export type ResumeOptions = Place & LaunchOptions & ServerOptions & ExecuteOptions;
 
 /** Goes on with a run, with the models and limits that it had. */
 export function resume(name: string, options: ResumeOptions = {}): Promise<RunStatus> {
@@ -39,7 +39,7 @@ async function goOn(
   options: ResumeOptions,
   first?: (run: RunStore) => Promise<void>,
 ): Promise<RunStatus> {
-  checkConduct(options);
+  checkLaunchOptions(options);
   return withRun(name, options, async (opened) => {
     const { run, settings, record } = opened;
     const launch = await storedLaunch(opened, options);
@@ -55,7 +55,7 @@ async function goOn(
     });
     if (first) checkLaunch(launch, options.budget);
     await first?.(run);
-    return carryOut(launch, options);
+    return executeRun(launch, options);
   });
 }
 

@@ -1,7 +1,7 @@
 import type { RunStatus } from '../lib/results/run-status';
 import { openStore } from '../lib/store/open-store';
 import { RunStore } from '../lib/store/runs/run-store';
-import { carryOut, type Manner } from './launch/carry-out';
+import { type ExecuteOptions, executeRun } from './launch/execute-run';
 import { checkLaunch, type Launch } from './launch/launch';
 import { checkSameRun, writeRecords } from './launch/write-records';
 import { type PreparedRun, prepareRun } from './prepare/prepare-run';
@@ -11,14 +11,14 @@ import { writeLaunchRecord } from './settings/launch-record';
 import { makeHome, readSettings, type Settings } from './settings/settings';
 
 /** Starts a run, or resumes it if it exists, and resolves when it has ended or paused. */
-export async function run(options: RunOptions & Manner): Promise<RunStatus> {
+export async function run(options: RunOptions & ExecuteOptions): Promise<RunStatus> {
   const settings = await readSettings(options);
   return runPrepared(await prepareRun(options, settings), options, settings);
 }
 
 export async function runPrepared(
   prepared: PreparedRun,
-  options: RunOptions & Manner,
+  options: RunOptions & ExecuteOptions,
   settings: Settings,
 ): Promise<RunStatus> {
   for (const warning of prepared.warnings) settings.notify(`Warning: ${warning}`);
@@ -42,18 +42,23 @@ export async function runPrepared(
     // Only the launch is kept, so that a large caption file is not held in memory for the length of the run.
     prepared.tracks.clear();
     prepared.questions.length = 0;
-    return await carryOut(launch, options);
+    return await executeRun(launch, options);
   } finally {
     store.close();
   }
 }
 
-export function launchOf(store: RunStore, prepared: PreparedRun, conduct: RunOptions, settings: Settings): Launch {
+export function launchOf(
+  store: RunStore,
+  prepared: PreparedRun,
+  launchOptions: RunOptions,
+  settings: Settings,
+): Launch {
   const { manifest, count, endpoints, methods, weighs, questions } = prepared;
   // A method may add a choice of its own.
   const letters = questions.slice(0, count).reduce((most, { choices }) => Math.max(most, choices.length + 1), 0);
   return {
-    ...{ run: store, settings, manifest, count, endpoints, conduct },
+    ...{ run: store, settings, manifest, count, endpoints, launchOptions },
     ownCode: methods.flatMap(({ own }) => own ?? []),
     letters: Object.fromEntries(weighs.map((role) => [role, letters])),
   };

@@ -8,8 +8,8 @@ import type { Question } from '../lib/core/question';
 import { sampleWorkflowId } from '../lib/core/sample';
 import type { CallValue } from '../lib/core/steps';
 import type { Role } from '../lib/core/tools';
-import { readJournal } from '../lib/models/journal';
 import type { Reply } from '../lib/models/reply';
+import { readReplyCache } from '../lib/models/reply-cache';
 import { pickVariant } from '../lib/results/scoring/pick-variant';
 import { readRunResults } from '../lib/results/stored/run-results';
 import { storedCalls } from '../lib/results/stored/stored-calls';
@@ -102,7 +102,7 @@ async function stagesOf({ store }: RunStore, manifest: Manifest, steps: Detail['
   const stages: ShownStage[] = [];
   for (const step of steps) {
     const { stage, role } = step;
-    const { replies } = await readJournal(store, step);
+    const { replies } = await readReplyCache(store, step);
     const calls = storedCalls(step, manifest, replies).map(({ attempts, result }) => ({
       footage: attempts[0]?.request.footage ?? [],
       attempts: attempts.map(({ request, reply = null }) => ({

@@ -2,10 +2,10 @@ import { InputError } from '../lib/core/input-error';
 import { ROLES, type Role } from '../lib/core/tools';
 import type { Endpoint } from '../lib/models/endpoint';
 import { openStore } from '../lib/store/open-store';
-import { equip } from './launch/serve';
+import { prepareWorkers } from './launch/serve';
 import { loadOwnMethod } from './prepare/own-method';
-import { Cast, type ModelOptions } from './settings/cast';
 import { checkToldApart, resolveEndpoint } from './settings/endpoints';
+import { type ModelOptions, ModelRoles } from './settings/model-roles';
 import { nearestName } from './settings/nearest-name';
 import { makeHome, type Place, readSettings, type Settings } from './settings/settings';
 
@@ -34,33 +34,33 @@ export async function worker(options: WorkerOptions = {}): Promise<RunningWorker
   const serves = (queue: string): boolean => queues.length === 0 || queues.includes(queue);
   const own = await Promise.all(methods.map(async (file) => (await loadOwnMethod(file)).own));
   const workflows = [[], ...own.map((code) => [code]), ...(own.length > 1 ? [own] : [])];
-  const duties = {
+  const served = {
     workflows: serves('workflows') ? workflows : [],
     media: serves('media'),
     endpoints: await endpointsToServe(options, settings),
     metrics: metrics && /^\d+$/.test(metrics) ? `127.0.0.1:${metrics}` : metrics,
   };
-  checkToldApart(duties.endpoints);
+  checkToldApart(served.endpoints);
   makeHome(settings.home);
-  const { serve } = await equip(settings, duties);
+  const { serve } = await prepareWorkers(settings, served);
   const store = await openStore(settings.store, { create: true });
-  const { workplace, ended, stop } = await serve(store);
-  return { queues: workplace.board.queues, ended, stop: () => stop().finally(() => store.close()) };
+  const { workerDeps, ended, stop } = await serve(store);
+  return { queues: workerDeps.board.queues, ended, stop: () => stop().finally(() => store.close()) };
 }
 
 async function endpointsToServe(options: WorkerOptions, settings: Settings): Promise<Endpoint[]> {
   const { queues = [], model } = options;
-  const cast = new Cast(options, settings);
+  const modelRoles = new ModelRoles(options, settings);
   const offers = new Map<string, () => Promise<Endpoint>>();
   for (const name of Object.keys(settings.config.models ?? {}))
     offers.set(name, () => resolveEndpoint(name, 'reasoner', options, settings));
   // The local embedder is served only when asked for, since it loads a model into this process.
-  const isCast = (role: Role): boolean =>
-    role === 'embedder' ? typeof model === 'object' && Boolean(model.embedder) : Boolean(cast.nameOf(role));
-  for (const role of ROLES.filter(isCast)) {
-    const name = cast.nameOf(role) as string;
-    if (!offers.has(name)) offers.set(name, () => cast.endpoint(role));
-    offers.set(role, () => cast.endpoint(role));
+  const hasModel = (role: Role): boolean =>
+    role === 'embedder' ? typeof model === 'object' && Boolean(model.embedder) : Boolean(modelRoles.nameOf(role));
+  for (const role of ROLES.filter(hasModel)) {
+    const name = modelRoles.nameOf(role) as string;
+    if (!offers.has(name)) offers.set(name, () => modelRoles.endpoint(role));
+    offers.set(role, () => modelRoles.endpoint(role));
   }
   if (queues.length === 0)
     return (await Promise.all([...offers.values()].map((offer) => offer()))).filter(({ dedicated }) => !dedicated);

@@ -73,7 +73,7 @@ export function limitFlags(command: Command): Command {
     .option('--tpm <n>', 'tokens a minute, likewise', number);
 }
 
-export function conductFlags(command: Command): Command {
+export function launchFlags(command: Command): Command {
   return limitFlags(command)
     .option('--budget <usd>', 'pause at this many dollars', number)
     .option(
@@ -93,7 +93,7 @@ export function runFlags(command: Command): Command {
     .option('--name <name>', 'default: made from the method, the file and the settings')
     .option('--limit <n>', 'the first N questions', number)
     .option('--labelled', 'only the questions that have a label');
-  return placeFlags(conductFlags(methodFlags(command)));
+  return placeFlags(launchFlags(methodFlags(command)));
 }
 
 /** The flags under the library's names. */

@@ -13,7 +13,7 @@ import { runActivities } from '../activities/run-activities';
 import { messageOf } from '../lib/core/failure';
 import type { FfmpegPrograms } from '../lib/media/programs';
 import type { Endpoint } from '../lib/models/endpoint';
-import { Workplace } from '../lib/models/fleet/workplace';
+import { WorkerDeps } from '../lib/models/fleet/worker-deps';
 import type { Store } from '../lib/store/store';
 import { mediaQueue, modelQueue, workflowQueue } from './queue-names';
 
@@ -32,7 +32,7 @@ export interface WorkerPlan {
 }
 
 export interface Workers {
-  workplace: Workplace;
+  workerDeps: WorkerDeps;
   /** Resolves after `stop`, and rejects if a worker fails. */
   ended: Promise<void>;
   stop(): Promise<void>;
@@ -60,7 +60,7 @@ let hasRuntime = false;
 export async function startWorkers(plan: WorkerPlan): Promise<Workers> {
   installRuntime(plan.metrics);
   const { store, namespace, bundles, media, endpoints } = plan;
-  const workplace = new Workplace(store);
+  const workerDeps = new WorkerDeps(store);
   const queues = new Map<string, Partial<WorkerOptions>>();
   const models: ModelActivities[] = [];
   const closers: (() => Promise<void>)[] = [];
@@ -70,7 +70,7 @@ export async function startWorkers(plan: WorkerPlan): Promise<Workers> {
   };
 
   for (const { hash, code } of bundles) {
-    const activities = runActivities(workplace);
+    const activities = runActivities(workerDeps);
     queues.set(workflowQueue(store.location, hash), {
       ...WORKFLOWS,
       workflowBundle: { code },
@@ -81,16 +81,16 @@ export async function startWorkers(plan: WorkerPlan): Promise<Workers> {
   if (media)
     serve(
       [true, false].map((local) => mediaQueue(store.location, local)),
-      mediaActivities(workplace, media),
+      mediaActivities(workerDeps, media),
     );
   for (const endpoint of endpoints) {
     const queue = modelQueue(store.location, endpoint);
     if (queues.has(queue)) continue;
-    const model = modelActivities(workplace, endpoint);
+    const model = modelActivities(workerDeps, endpoint);
     models.push(model);
     serve([queue], model);
   }
-  workplace.board.queues.push(...queues.keys());
+  workerDeps.board.queues.push(...queues.keys());
 
   const connection = await NativeConnection.connect(plan.connection).catch((cause: unknown) => {
     const remedy = 'Check TEMPORAL_ADDRESS and the cluster.';
@@ -111,13 +111,13 @@ export async function startWorkers(plan: WorkerPlan): Promise<Workers> {
     const drained = Promise.allSettled(runs).then(() => connection.close());
     const graceMs = Math.max(GRACE_MS, ...models.map((model) => 2 * model.slowestReplyMs()));
     await Promise.race([drained, sleep(graceMs, undefined, { ref: false })]);
-    await Promise.all([workplace.close(), ...closers.map((close) => close())]);
+    await Promise.all([workerDeps.close(), ...closers.map((close) => close())]);
   }
-  await workplace.open().catch(async (error: unknown) => {
+  await workerDeps.open().catch(async (error: unknown) => {
     await stop();
     throw error;
   });
-  return { workplace, ended, stop: () => (stopped ??= stop()) };
+  return { workerDeps, ended, stop: () => (stopped ??= stop()) };
 }
 
 function installRuntime(metrics: string | undefined): void {

@@ -1,5 +1,5 @@
 import { setCurrentDetails, upsertMemo, upsertSearchAttributes } from '@temporalio/workflow';
-import { STATE_ATTRIBUTE, type Standing, type Tallies } from '../lib/core/run-steps';
+import { type RunProgress, STATE_ATTRIBUTE, type Tallies } from '../lib/core/run-steps';
 import { asText } from './as-text';
 
 export interface RunFigures {
@@ -19,11 +19,11 @@ export class RunDisplay {
 
   constructor(private readonly searchable: boolean) {}
 
-  show(state: 'running' | 'paused' | 'completed', tallies: Tallies, standing: Standing): void {
+  show(state: 'running' | 'paused' | 'completed', tallies: Tallies, runProgress: RunProgress): void {
     const sum = (column: number): number =>
       Object.values(tallies).reduce((total, row) => total + (row[column] ?? 0), 0);
     const [answered, failed, labelled, correct] = [sum(0), sum(1), sum(2), sum(3)];
-    const { total, calls, dollars, pause, waiting } = standing;
+    const { total, calls, dollars, pause, waiting } = runProgress;
     this.figures = {
       progress: `${answered + failed} of ${total} questions, ${failed} failed`,
       accuracy: labelled ? `${((100 * correct) / labelled).toFixed(1)}% (${correct} of ${labelled})` : 'no labels',

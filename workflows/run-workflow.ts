@@ -4,7 +4,7 @@ import {
   type EndedSample,
   type PendingSample,
   type RunInput,
-  type Standing,
+  type RunProgress,
   type Tallies,
   WAKE_SIGNAL,
 } from '../lib/core/run-steps';
@@ -35,19 +35,19 @@ export async function run({ run: name, searchable }: RunInput): Promise<RunFigur
   let recordAt = 0;
   /** A reason to pause that the store may not know yet. */
   let news: Pause | undefined;
-  let standing: Standing = await runSteps.recordOutcomes(name, []);
+  let runProgress: RunProgress = await runSteps.recordOutcomes(name, []);
 
   setHandler(defineSignal(WAKE_SIGNAL), () => {
     woken = true;
   });
 
   const isFull = (): boolean => workflowInfo().historyLength > EVENTS_BEFORE_CONTINUING;
-  const hasRoom = (): boolean => !standing.pause && !news && !isFull() && running < standing.window;
+  const hasRoom = (): boolean => !runProgress.pause && !news && !isFull() && running < runProgress.window;
   const isLastWindow = (): boolean => queue.length === 0 && cursor === null;
   const needsSamples = (): boolean => hasRoom() && queue.length === 0 && cursor !== null;
 
   async function start(sample: PendingSample): Promise<void> {
-    const { epoch } = standing;
+    const { epoch } = runProgress;
     running++;
     const end = await runSample(sample, searchable);
     running--;
@@ -68,9 +68,9 @@ export async function run({ run: name, searchable }: RunInput): Promise<RunFigur
     if (ended.push(sample) === 1) recordAt = Math.min(recordAt, Date.now() + RECORD_INTERVAL_MS);
     if (!failure) failedInARow.clear();
     else if (sample.ref.round === 0) failedInARow.add(sample.ref.question);
-    if (failure && failedInARow.size >= FAILURES_BEFORE_PAUSE && !standing.pause && !isLastWindow()) {
+    if (failure && failedInARow.size >= FAILURES_BEFORE_PAUSE && !runProgress.pause && !isLastWindow()) {
       const reason = `${failedInARow.size} questions in a row failed. The last: ${failure.cause}: ${failure.message}`;
-      news = { reason, epoch: standing.epoch };
+      news = { reason, epoch: runProgress.epoch };
       failedInARow.clear();
     }
   }
@@ -84,13 +84,13 @@ export async function run({ run: name, searchable }: RunInput): Promise<RunFigur
     const busy = woken || ended.length > 0;
     const told = news;
     woken = false;
-    standing = await runSteps.recordOutcomes(name, ended.splice(0), told);
+    runProgress = await runSteps.recordOutcomes(name, ended.splice(0), told);
     if (news === told) news = undefined;
-    standing.stuck?.forEach(collect);
-    Object.assign(tallies, standing.tallies);
-    display.show(standing.pause ? 'paused' : 'running', tallies, standing);
+    runProgress.stuck?.forEach(collect);
+    Object.assign(tallies, runProgress.tallies);
+    display.show(runProgress.pause ? 'paused' : 'running', tallies, runProgress);
     quietMs = busy ? QUIET_INTERVAL_MS.first : Math.min(quietMs * 2, QUIET_INTERVAL_MS.longest);
-    const wakeAt = Math.max(standing.pause?.until ?? Infinity, Date.now() + RECORD_INTERVAL_MS);
+    const wakeAt = Math.max(runProgress.pause?.until ?? Infinity, Date.now() + RECORD_INTERVAL_MS);
     recordAt = Math.min(Date.now() + (ended.length ? RECORD_INTERVAL_MS : quietMs), wakeAt);
   }
 

@@ -1,12 +1,12 @@
 import pMap from 'p-map';
 import type { Manifest } from '../../lib/core/manifest';
 import type { Detail } from '../../lib/core/outcome';
-import { type Journal, journalPrefix, readJournal } from '../../lib/models/journal';
+import { type ReplyCache, readReplyCache, replyCachePrefix } from '../../lib/models/reply-cache';
 import { groupBy } from '../../lib/results/scoring/group-by';
 import type { RunResults } from '../../lib/results/stored/run-results';
 import { storedCalls } from '../../lib/results/stored/stored-calls';
 import { readStoredQuestions } from '../../lib/results/stored/stored-questions';
-import { clipKey, frameKey, getFootage, probeKey, putFootage } from '../../lib/store/footage';
+import { clipKey, frameKey, getMedia, probeKey, putMedia } from '../../lib/store/media';
 import { getRecord, putRecord } from '../../lib/store/records';
 import type { RunStore } from '../../lib/store/runs/run-store';
 import type { Store } from '../../lib/store/store';
@@ -22,7 +22,7 @@ export interface Carried {
   footage: number;
 }
 
-/** Copies what a run's ended questions used from outside its own records: replies, probes and the report's footage. */
+/** Copies what a run's ended questions used from outside its own records: replies, probes, the report's media. */
 export async function copyUsed(run: RunStore, { manifest, variants }: RunResults, to: Store): Promise<Carried> {
   const carried: Carried = { replies: 0, conflicts: 0, footage: 0 };
   const questions = await readStoredQuestions(run);
@@ -32,19 +32,19 @@ export async function copyUsed(run: RunStore, { manifest, variants }: RunResults
     ),
   );
 
-  // No journal is shared between videos, so only a few are in memory at a time.
+  // No reply cache is shared between videos, so only a few are in memory at a time.
   async function copyVideo(places: typeof ended): Promise<void> {
     const replies = new ReplyCopier(run.store, to, manifest, carried);
     const footage = new Set<string>();
     for (const place of places) {
       const detail = await run.detail(place).get();
       for (const step of detail?.steps ?? []) await replies.add(step);
-      for (const key of detail ? reportedFootage(detail, manifest) : []) footage.add(key);
+      for (const key of detail ? reportedMedia(detail, manifest) : []) footage.add(key);
     }
     await replies.save();
     for (const key of footage) {
-      const bytes = await getFootage(run.store, key);
-      if (bytes) await putFootage(to, key, bytes).then(() => carried.footage++);
+      const bytes = await getMedia(run.store, key);
+      if (bytes) await putMedia(to, key, bytes).then(() => carried.footage++);
     }
     const sources = places.flatMap(({ question }) => questions[question]?.source ?? []);
     for (const key of new Set(sources.map(probeKey))) {
@@ -57,7 +57,7 @@ export async function copyUsed(run: RunStore, { manifest, variants }: RunResults
   return carried;
 }
 
-function reportedFootage({ video, evidence = {} }: Detail, { frameSize }: Manifest): string[] {
+function reportedMedia({ video, evidence = {} }: Detail, { frameSize }: Manifest): string[] {
   if (!video) return [];
   const footage = { content: video.content, frameSize };
   const { background, events = [] } = evidence;
@@ -65,7 +65,7 @@ function reportedFootage({ video, evidence = {} }: Detail, { frameSize }: Manife
 }
 
 class ReplyCopier {
-  private readonly journals = new Map<string, [source: Journal, target: Journal, handled: Set<string>]>();
+  private readonly replyCaches = new Map<string, [source: ReplyCache, target: ReplyCache, handled: Set<string>]>();
 
   constructor(
     private readonly from: Store,
@@ -75,13 +75,13 @@ class ReplyCopier {
   ) {}
 
   async add(step: Detail['steps'][number]): Promise<void> {
-    const prefix = journalPrefix(step);
-    const entry = this.journals.get(prefix) ?? [
-      await readJournal(this.from, step),
-      await readJournal(this.to, step),
+    const prefix = replyCachePrefix(step);
+    const entry = this.replyCaches.get(prefix) ?? [
+      await readReplyCache(this.from, step),
+      await readReplyCache(this.to, step),
       new Set(),
     ];
-    this.journals.set(prefix, entry);
+    this.replyCaches.set(prefix, entry);
     const [source, target, handled] = entry;
     for (const { request, reply } of storedCalls(step, this.manifest, source.replies).flatMap(
       (call) => call.attempts,
@@ -97,6 +97,6 @@ class ReplyCopier {
   }
 
   async save(): Promise<void> {
-    for (const [, target] of this.journals.values()) await target.save();
+    for (const [, target] of this.replyCaches.values()) await target.save();
   }
 }

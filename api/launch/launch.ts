@@ -9,10 +9,10 @@ import type { RunStore } from '../../lib/store/runs/run-store';
 import { mediaQueue, modelQueue, workflowQueue } from '../../workers/queue-names';
 import { bundleHash, type OwnCode } from '../../workers/workflow-bundle';
 import type { Endpoints } from '../prepare/prepare-run';
-import type { Conduct } from '../prepare/run-options';
+import type { LaunchOptions } from '../prepare/run-options';
 import { checkToldApart, isLocalModel, limitsIn, readKey } from '../settings/endpoints';
 import type { Settings } from '../settings/settings';
-import type { Duties } from './serve';
+import type { WorkerQueues } from './serve';
 
 /** One attempt at a run: all that `run` reads from its arguments, and `resume` from the home and the store. */
 export interface Launch {
@@ -22,7 +22,7 @@ export interface Launch {
   count: number;
   endpoints: Endpoints;
   ownCode: OwnCode[];
-  conduct: Conduct;
+  launchOptions: LaunchOptions;
   /** The limits that an earlier attempt's command gave. */
   earlierLimits?: Limits;
   /** How many letters each role must be able to weigh. */
@@ -30,14 +30,14 @@ export interface Launch {
 }
 
 /** Offline, an endpoint loses its means to call, so the run needs no key, no server and no dedicated worker. */
-function endpointsOf({ endpoints, conduct }: Launch): Endpoint[] {
+function endpointsOf({ endpoints, launchOptions }: Launch): Endpoint[] {
   const all = Object.values(endpoints);
-  return conduct.offline
+  return launchOptions.offline
     ? all.map(({ name, key, identity, prices }) => ({ name, key, identity, prices, limits: {}, dedicated: false }))
     : all;
 }
 
-export function dutiesOf(launch: Launch): Duties {
+export function workerQueuesOf(launch: Launch): WorkerQueues {
   return {
     workflows: [launch.ownCode],
     media: launch.manifest.data.videos !== undefined,
@@ -48,15 +48,15 @@ export function dutiesOf(launch: Launch): Duties {
 /** Refuses what would only fail later. */
 export function checkLaunch(launch: Launch, budget: number | undefined): void {
   const unpriced = [...new Set(endpointsOf(launch).flatMap(({ name, prices }) => (prices ? [] : name)))];
-  if (budget !== undefined && unpriced.length > 0 && !launch.conduct.offline) {
+  if (budget !== undefined && unpriced.length > 0 && !launch.launchOptions.offline) {
     throw new InputError(
       `A budget needs prices, and ${unpriced.join(' and ')} has none. In vidqa.yaml, give the model ` +
         '"prices: { input: 0.1, output: 0.5 }", in dollars a million tokens.',
     );
   }
-  for (const role of launch.conduct.batch ?? []) checkBatched(role, launch.endpoints);
+  for (const role of launch.launchOptions.batch ?? []) checkBatched(role, launch.endpoints);
   checkToldApart(endpointsOf(launch));
-  for (const endpoint of dutiesOf(launch).endpoints) readKey(endpoint);
+  for (const endpoint of workerQueuesOf(launch).endpoints) readKey(endpoint);
 }
 
 function checkBatched(role: Role, endpoints: Endpoints): void {
@@ -71,7 +71,7 @@ function checkBatched(role: Role, endpoints: Endpoints): void {
 
 /** The control record of a new attempt. What the attempt leaves unsaid stays as the one before had it. */
 export function controlOf(launch: Launch, previous: Control | undefined): Control {
-  const { run, manifest, count, ownCode, conduct } = launch;
+  const { run, manifest, count, ownCode, launchOptions } = launch;
   const { location } = run.store;
   const endpoints = endpointsOf(launch);
   const byModel = <T>(of: (endpoint: Endpoint) => T | undefined): Record<string, T> =>
@@ -79,16 +79,16 @@ export function controlOf(launch: Launch, previous: Control | undefined): Contro
       endpoints.flatMap((endpoint) => (of(endpoint) === undefined ? [] : [[endpoint.key, of(endpoint) as T]])),
     );
   const { videos } = manifest.data;
-  const flags = { ...launch.earlierLimits, ...limitsIn(conduct) };
+  const flags = { ...launch.earlierLimits, ...limitsIn(launchOptions) };
   return {
     epoch: Math.max(Date.now(), (previous?.epoch ?? 0) + 1),
     count,
-    budget: conduct.budget ?? previous?.budget,
+    budget: launchOptions.budget ?? previous?.budget,
     prices: { ...previous?.prices, ...byModel(({ prices }) => prices) },
     flags,
     limits: byModel(({ limits, embedderCache }) => (embedderCache ? limits : { ...limits, ...flags })),
-    batch: conduct.batch ?? previous?.batch ?? [],
-    offline: conduct.offline ?? false,
+    batch: launchOptions.batch ?? previous?.batch ?? [],
+    offline: launchOptions.offline ?? false,
     queues: {
       workflow: workflowQueue(location, bundleHash(ownCode)),
       media: videos && mediaQueue(location, !isS3(videos)),

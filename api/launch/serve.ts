@@ -9,7 +9,7 @@ import type { Settings } from '../settings/settings';
 import { type TemporalTarget, temporalTarget } from './temporal-target';
 
 /** The queues that one process is to serve. */
-export interface Duties {
+export interface WorkerQueues {
   /** A workflow queue for each list of own methods. */
   workflows: OwnCode[][];
   media: boolean;
@@ -17,19 +17,19 @@ export interface Duties {
   metrics?: string;
 }
 
-/** Installs and starts what the duties need, and returns the function that starts their workers. */
-export async function equip(
+/** Installs and starts what the queues need, and returns the function that starts their workers. */
+export async function prepareWorkers(
   settings: Settings,
-  duties: Duties,
+  queues: WorkerQueues,
 ): Promise<{ target: TemporalTarget; endpoints: Endpoint[]; serve(store: Store): Promise<Workers> }> {
   const distinct = [
-    ...new Map(duties.endpoints.map((endpoint) => [`${endpoint.name} ${endpoint.key}`, endpoint])).values(),
+    ...new Map(queues.endpoints.map((endpoint) => [`${endpoint.name} ${endpoint.key}`, endpoint])).values(),
   ];
   const [target, endpoints, media, bundles, { startWorkers }] = await Promise.all([
     temporalTarget(settings),
     Promise.all(distinct.map((endpoint) => connectEndpoint(endpoint, settings))),
-    duties.media ? findFfmpeg(settings) : undefined,
-    Promise.all(duties.workflows.map((own) => workflowBundle(own, bundlesFolder(settings.home)))),
+    queues.media ? findFfmpeg(settings) : undefined,
+    Promise.all(queues.workflows.map((own) => workflowBundle(own, bundlesFolder(settings.home)))),
     import('../../workers/start-workers.js'),
   ]);
   const { connection, namespace } = target;
@@ -37,6 +37,6 @@ export async function equip(
     target,
     endpoints,
     serve: (store) =>
-      startWorkers({ store, connection, namespace, bundles, media, endpoints, metrics: duties.metrics }),
+      startWorkers({ store, connection, namespace, bundles, media, endpoints, metrics: queues.metrics }),
   };
 }

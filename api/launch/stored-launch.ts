@@ -3,7 +3,7 @@ import type { Role } from '../../lib/core/tools';
 import { recordsDamaged } from '../../lib/store/runs/pauses';
 import { identityDifferences } from '../prepare/identity';
 import type { Endpoints } from '../prepare/prepare-run';
-import type { Conduct } from '../prepare/run-options';
+import type { LaunchOptions } from '../prepare/run-options';
 import { limitsIn, openAiBaseUrl, resolveEndpoint, type ServerOptions } from '../settings/endpoints';
 import type { OpenedRun } from '../settings/with-run';
 import type { Launch } from './launch';
@@ -11,7 +11,7 @@ import type { Launch } from './launch';
 /** A run's next attempt, from its manifest and what the home remembers. No URL or code is taken from the store. */
 export async function storedLaunch(
   { run, settings, record }: OpenedRun,
-  options: Conduct & ServerOptions,
+  options: LaunchOptions & ServerOptions,
 ): Promise<Launch> {
   const [manifest, control] = await Promise.all([run.manifest.get(), run.control.get()]);
   if (!manifest) throw new InputError(recordsDamaged(run.store.location).reason);
@@ -49,6 +49,20 @@ export async function storedLaunch(
         'Give the --base-url or the vidqa.yaml that it had, or start a run under another name.',
     );
   }
-  const conduct = { ...limitsIn(options), budget: options.budget, batch: options.batch ?? control.batch, offline };
-  return { run, settings, manifest, count: control.count, endpoints, ownCode, conduct, earlierLimits: control.flags };
+  const launchOptions = {
+    ...limitsIn(options),
+    budget: options.budget,
+    batch: options.batch ?? control.batch,
+    offline,
+  };
+  return {
+    run,
+    settings,
+    manifest,
+    count: control.count,
+    endpoints,
+    ownCode,
+    launchOptions,
+    earlierLimits: control.flags,
+  };
 }

@@ -12,7 +12,7 @@ import { solvedExamples } from '../launch/write-records';
 import type { PreparedRun } from '../prepare/prepare-run';
 import type { Probes } from '../prepare/probe-videos';
 import { DrySteps } from './dry-steps';
-import { Ledger } from './ledger';
+import { PlanCounts } from './plan-counts';
 import { SCENARIOS } from './stand-ins';
 
 const LONGEST_ANSWER_MS = 60_000;
@@ -29,9 +29,9 @@ export async function dryRun(
   prepared: PreparedRun,
   store: Store,
   probes: Probes,
-): Promise<{ ledger: Ledger; stops: Stop[] }> {
+): Promise<{ planCounts: PlanCounts; stops: Stop[] }> {
   const { manifest, methods, questions, count } = prepared;
-  const ledger = new Ledger();
+  const planCounts = new PlanCounts();
   const stops = new Map<string, Stop>();
   const sampleOf = sampleMaker(prepared);
   const names = new AsyncLocalStorage<string>();
@@ -39,7 +39,7 @@ export async function dryRun(
   const asked = questions.slice(0, count).map(({ label: _label, ...question }, index) => ({ question, index }));
 
   for (const ofVideo of groupBy(asked, ({ question }) => question.video).values()) {
-    const steps = new DrySteps(store, manifest, probes, ledger);
+    const steps = new DrySteps(store, manifest, probes, planCounts);
     for (const { question, index } of ofVideo) {
       for (const variant of manifest.variants.filter(({ examples }) => !examples.includes(question.id))) {
         const method = methods.find((each) => each.method.name === variant.method)?.method as Method;
@@ -58,7 +58,7 @@ export async function dryRun(
     }
   }
   names.disable();
-  return { ledger, stops: [...stops.values()] };
+  return { planCounts, stops: [...stops.values()] };
 }
 
 function sampleMaker(prepared: PreparedRun): (question: Question, index: number, variant: Variant) => Sample {

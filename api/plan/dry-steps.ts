@@ -1,29 +1,29 @@
 import { required } from '../../lib/core/failure';
 import type { Manifest } from '../../lib/core/manifest';
 import {
-  type Bill,
   type CallStep,
   type ClusterStep,
   type EmbedStep,
   MISSING,
   type NearestStep,
   type Steps,
+  type StepUsage,
 } from '../../lib/core/steps';
 import type { Vector } from '../../lib/core/tools';
 import { noUsage } from '../../lib/core/usage';
-import { readJournal } from '../../lib/models/journal';
 import type { Reply } from '../../lib/models/reply';
+import { readReplyCache } from '../../lib/models/reply-cache';
 import { estimateTokens } from '../../lib/models/request';
 import { type StoredCall, storedCalls } from '../../lib/results/stored/stored-calls';
 import type { Store } from '../../lib/store/store';
 import type { Probes } from '../prepare/probe-videos';
-import type { Ledger } from './ledger';
+import type { PlanCounts } from './plan-counts';
 import { drawing, type Scenario, standIn, standInClusters } from './stand-ins';
 
 type ModelStep = CallStep | EmbedStep | ClusterStep | NearestStep;
 type Replies = ReadonlyMap<string, Reply>;
 
-const NO_BILL: Bill = { ...noUsage(), served: [], work: '0' };
+const NO_STEP_USAGE: StepUsage = { ...noUsage(), served: [], work: '0' };
 // The clustering libraries are slow to load, and most plans need none.
 const vectorMaths = () => import('../../lib/models/stored-vectors.js');
 
@@ -32,7 +32,7 @@ const vectorMaths = () => import('../../lib/models/stored-vectors.js');
  * video, since no others share a request with them, and is then dropped.
  */
 export class DrySteps {
-  private readonly journals = new Map<string, Promise<Replies>>();
+  private readonly replyCaches = new Map<string, Promise<Replies>>();
   private readonly lookUps = new Map<string, unknown>();
   private readonly counted = new Map<string, Set<string>>();
   private readonly textLengths = new Map<string, number | undefined>();
@@ -41,7 +41,7 @@ export class DrySteps {
     private readonly store: Store,
     private readonly manifest: Manifest,
     private readonly probes: Probes,
-    private readonly ledger: Ledger,
+    private readonly planCounts: PlanCounts,
   ) {}
 
   under(scenario: Scenario): Steps {
@@ -51,9 +51,9 @@ export class DrySteps {
       call: (step) => this.call(step, scenario),
       embed: async (step) => {
         const calls = await this.callsOf(step);
-        const missing = this.ledger.stage(step).missing[scenario];
+        const missing = this.planCounts.stage(step).missing[scenario];
         if (this.count(step, calls, scenario).length > 0) missing.requests++;
-        return { vectors: calls.map((call) => lastKey(call) as Vector), bill: NO_BILL };
+        return { vectors: calls.map((call) => lastKey(call) as Vector), bill: NO_STEP_USAGE };
       },
       cluster: async (step) => {
         const { clusterStored } = await vectorMaths();
@@ -75,7 +75,7 @@ export class DrySteps {
   private async call(step: CallStep, scenario: Scenario): ReturnType<Steps['call']> {
     const calls = await this.callsOf(step);
     const fresh = new Set(this.count(step, calls, scenario));
-    const missing = this.ledger.stage(step).missing[scenario];
+    const missing = this.planCounts.stage(step).missing[scenario];
     missing.requests += fresh.size;
     const textLength = this.textLength(step);
     const results = calls.map((call) => {
@@ -85,12 +85,12 @@ export class DrySteps {
       if (fresh.has(call)) missing.output += tokens;
       return { value };
     });
-    return { results, bill: NO_BILL };
+    return { results, bill: NO_STEP_USAGE };
   }
 
   /** Enters each distinct request once, and returns the calls that this step would be the first to buy. */
   private count(step: CallStep | EmbedStep, calls: StoredCall[], scenario: Scenario): StoredCall[] {
-    const stage = this.ledger.stage(step);
+    const stage = this.planCounts.stage(step);
     const missing = stage.missing[scenario];
     const [inRun, inVariant] = [this.firstTimes(step, scenario), this.firstTimes(step, `variant ${step.variant}`)];
     return calls.filter(({ attempts }) => {
@@ -103,7 +103,7 @@ export class DrySteps {
         }
         if (!reply || scenario !== 'expected') continue;
         if (inVariant(request.key)) stage.stored++;
-        if (isFirst) this.ledger.observe(step, reply, estimateTokens(request), attempt > 0);
+        if (isFirst) this.planCounts.observe(step, reply, estimateTokens(request), attempt > 0);
       }
       return false;
     });
@@ -117,7 +117,7 @@ export class DrySteps {
   /** Fixed for the video, so that its questions are given the same stand-ins and go on sharing requests. */
   private textLength(step: CallStep): number | undefined {
     return kept(this.textLengths, `${step.model}/${step.stage}`, () => {
-      const observed = this.ledger.observed(step);
+      const observed = this.planCounts.observed(step);
       return observed && observed.characters / observed.replies;
     });
   }
@@ -128,8 +128,8 @@ export class DrySteps {
 
   /** Scenarios and variants repeat most steps, so each is worked out once. */
   private async lookUp<T>(step: ModelStep, work: (replies: Replies) => T): Promise<T> {
-    const read = async (): Promise<Replies> => (await readJournal(this.store, step)).replies;
-    const replies = await kept(this.journals, `${step.model}\n${step.scope}`, read);
+    const read = async (): Promise<Replies> => (await readReplyCache(this.store, step)).replies;
+    const replies = await kept(this.replyCaches, `${step.model}\n${step.scope}`, read);
     return kept(this.lookUps, JSON.stringify({ ...step, variant: '', order: 0 }), () => work(replies)) as T;
   }
 }

@@ -4,7 +4,7 @@ import type { Endpoint } from '../../lib/models/endpoint';
 import { usageOf } from '../../lib/models/reply';
 import { groupBy } from '../../lib/results/scoring/group-by';
 import { sumOf } from '../../lib/results/scoring/sum-of';
-import type { Ledger, StageCount } from './ledger';
+import type { PlanCounts, StageCount } from './plan-counts';
 import { SCENARIOS, type Scenario } from './stand-ins';
 
 export interface Range {
@@ -33,8 +33,13 @@ export interface StageEstimate extends StageCount {
 const ASSUMED_SECONDS: Range = { low: 0.5, expected: 2, high: 10 };
 const ASSUMED_EMBEDDING_SECONDS: Range = { low: 0.005, expected: 0.02, high: 0.2 };
 
-export function estimateStage(count: StageCount, ledger: Ledger, endpoint: Endpoint, batched: boolean): StageEstimate {
-  const seen = ledger.observed(count);
+export function estimateStage(
+  count: StageCount,
+  planCounts: PlanCounts,
+  endpoint: Endpoint,
+  batched: boolean,
+): StageEstimate {
+  const seen = planCounts.observed(count);
   const assumed = count.role === 'embedder' ? ASSUMED_EMBEDDING_SECONDS : ASSUMED_SECONDS;
   const halfPrice = batched || endpoint.server?.serviceTier === 'flex' || undefined;
   // Some servers count no tokens.

@@ -4,7 +4,7 @@ import type { Variant } from '../../lib/core/manifest';
 import type { Needs, Options } from '../../lib/core/method';
 import type { Given, Role } from '../../lib/core/tools';
 import type { Dataset } from '../../lib/datasets/read-questions';
-import { type Cast, checkRole } from '../settings/cast';
+import { checkRole, type ModelRoles } from '../settings/model-roles';
 import type { ChosenMethod } from './choose-methods';
 import { promptsOf } from './prompt-files';
 import { checkNames, type OptionValues, type Setting, sweep } from './sweep';
@@ -29,7 +29,7 @@ export async function makeVariants(
   chosen: ChosenMethod[],
   options: VariantOptions,
   dataset: Dataset,
-  cast: Cast,
+  modelRoles: ModelRoles,
 ): Promise<Variants> {
   const { set = {}, prompts = {} } = options;
   const methods = chosen.map(({ method }) => method);
@@ -49,8 +49,8 @@ export async function makeVariants(
   const roles = settings.flatMap((setting) => settle(setting, hoped).needs.roles);
   const given: Given = {
     ...hoped,
-    frameEmbeddings: roles.includes('embedder') && Boolean((await cast.endpoint('embedder')).embedsFrames),
-    rawLogits: roles.includes('vision') && Boolean((await cast.endpoint('vision')).identity.rawLogits),
+    frameEmbeddings: roles.includes('embedder') && Boolean((await modelRoles.endpoint('embedder')).embedsFrames),
+    rawLogits: roles.includes('vision') && Boolean((await modelRoles.endpoint('vision')).identity.rawLogits),
   };
 
   const variants: Variant[] = [];

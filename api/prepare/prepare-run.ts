@@ -11,14 +11,14 @@ import type { Endpoint } from '../../lib/models/endpoint';
 import { digest } from '../../lib/store/digest';
 import { normalLocation } from '../../lib/store/open-store';
 import { checkRunName } from '../../lib/store/runs/run-store';
-import { Cast } from '../settings/cast';
+import { ModelRoles } from '../settings/model-roles';
 import type { Settings } from '../settings/settings';
 import { VERSION } from '../settings/version';
 import { type ChosenMethod, chooseMethods } from './choose-methods';
 import { identityHash } from './identity';
 import { makeVariants } from './make-variants';
 import { findCaptions, findVideos, whole } from './read-media';
-import { checkConduct, type RunOptions } from './run-options';
+import { checkLaunchOptions, type RunOptions } from './run-options';
 import { together } from './together';
 
 const DEFAULT_FRAME_SIZE = 512;
@@ -52,13 +52,13 @@ export async function prepareRun(options: RunOptions, settings: Settings, data?:
   const [methods, dataset] = await together(
     chooseMethods(options.methods),
     data?.dataset ?? readDataset(options),
-    Promise.resolve(options).then(checkConduct),
+    Promise.resolve(options).then(checkLaunchOptions),
     Promise.resolve(options.name ?? 'run').then(checkRunName),
   );
   const { questions } = dataset;
   const count = Math.min(options.limit ?? Infinity, questions.length);
-  const cast = new Cast(options, settings);
-  const { variants, given, weighs } = await makeVariants(methods, options, dataset, cast);
+  const modelRoles = new ModelRoles(options, settings);
+  const { variants, given, weighs } = await makeVariants(methods, options, dataset, modelRoles);
 
   const examples = new Set(variants.flatMap((variant) => variant.examples));
   const captioned = questions.filter(({ id }, index) => index < count || examples.has(id));
@@ -67,7 +67,7 @@ export async function prepareRun(options: RunOptions, settings: Settings, data?:
   const [captions, videos, endpoints] = await together(
     captionFile ? findCaptions(captionFile, options.captionRate, questions, captioned).then(whole) : undefined,
     data ?? (videoFolder ? findVideos(videoFolder, questions.slice(0, count)).then(whole) : undefined),
-    endpointsFor(variants, cast),
+    endpointsFor(variants, modelRoles),
   );
 
   const runData: RunData = {
@@ -113,9 +113,11 @@ export async function readDataset(options: RunOptions): Promise<Dataset> {
   return { ...dataset, questions, split: SPLITS[dataset.benchmark][questions.length] ?? null };
 }
 
-async function endpointsFor(variants: Variant[], cast: Cast): Promise<Endpoints> {
+async function endpointsFor(variants: Variant[], modelRoles: ModelRoles): Promise<Endpoints> {
   const roles = ROLES.filter((role) => variants.some((variant) => variant.roles.includes(role)));
-  return Object.fromEntries(await together(...roles.map(async (role) => [role, await cast.endpoint(role)] as const)));
+  return Object.fromEntries(
+    await together(...roles.map(async (role) => [role, await modelRoles.endpoint(role)] as const)),
+  );
 }
 
 function hashOfEach(values: unknown[]): string {

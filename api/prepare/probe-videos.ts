@@ -2,8 +2,8 @@ import { availableParallelism } from 'node:os';
 import pMap from 'p-map';
 import { QuestionFailure, type Result } from '../../lib/core/failure';
 import type { ProbedVideo, VideoSource } from '../../lib/core/video';
-import { FootageMaker } from '../../lib/media/footage-maker';
-import { probeKey } from '../../lib/store/footage';
+import { MediaMaker } from '../../lib/media/media-maker';
+import { probeKey } from '../../lib/store/media';
 import { getRecord } from '../../lib/store/records';
 import type { Store } from '../../lib/store/store';
 import { findFfmpeg } from '../settings/find-ffmpeg';
@@ -20,12 +20,12 @@ export function withoutWrites(store: Store): Store {
 /** Measures each video that the store does not know yet, as a run would. */
 export async function probeVideos(sources: Iterable<VideoSource>, store: Store, settings: Settings): Promise<Probes> {
   const distinct = new Map(Array.from(sources, (source) => [source.location, source]));
-  let making: Promise<FootageMaker> | undefined;
+  let making: Promise<MediaMaker> | undefined;
 
   async function probe(source: VideoSource): Promise<Result<ProbedVideo>> {
     const stored = await getRecord<ProbedVideo>(store, probeKey(source));
     if (stored) return { value: stored };
-    making ??= findFfmpeg(settings).then((programs) => new FootageMaker(store, programs));
+    making ??= findFfmpeg(settings).then((programs) => new MediaMaker(store, programs));
     try {
       return { value: await (await making).probe(source, new AbortController().signal) };
     } catch (error) {

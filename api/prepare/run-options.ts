@@ -2,12 +2,12 @@ import { InputError } from '../../lib/core/input-error';
 import { LIMIT_NAMES, type Limits } from '../../lib/core/model';
 import type { Role } from '../../lib/core/tools';
 import type { QuestionSource } from '../../lib/datasets/read-questions';
-import { checkRole, type ModelOptions } from '../settings/cast';
+import { checkRole, type ModelOptions } from '../settings/model-roles';
 import type { Place } from '../settings/settings';
 import type { VariantOptions } from './make-variants';
 
 /** How a run is carried out. None of it changes a result, so each may differ from one attempt to the next. */
-export interface Conduct extends Limits {
+export interface LaunchOptions extends Limits {
   /** Dollars. It stays with the run until another is given. */
   budget?: number;
   /** Roles whose calls go through the provider's Batch API. */
@@ -17,7 +17,7 @@ export interface Conduct extends Limits {
 }
 
 /** What `run`, `check` and `plan` take. */
-export interface RunOptions extends Place, QuestionSource, VariantOptions, ModelOptions, Conduct {
+export interface RunOptions extends Place, QuestionSource, VariantOptions, ModelOptions, LaunchOptions {
   /** Names of built-in methods, or paths of your own. */
   methods: string | readonly string[];
   /** Captions a second. */
@@ -29,7 +29,7 @@ export interface RunOptions extends Place, QuestionSource, VariantOptions, Model
   labelled?: boolean;
 }
 
-export function checkConduct(options: Conduct & { limit?: number }): void {
+export function checkLaunchOptions(options: LaunchOptions & { limit?: number }): void {
   for (const name of [...LIMIT_NAMES, 'limit'] as const) {
     const value = options[name];
     if (value !== undefined && !(Number.isSafeInteger(value) && value > 0)) {

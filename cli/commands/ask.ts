@@ -2,12 +2,12 @@ import { pathToFileURL } from 'node:url';
 import type { Command } from 'commander';
 import type { Asked, AskOptions } from '../../api/ask';
 import { letterOf } from '../../lib/core/question';
-import { attended } from '../attended';
 import { EXIT } from '../exit-codes';
-import { conductFlags, methodFlags, number, optionsOf, placeFlags } from '../flags';
+import { launchFlags, methodFlags, number, optionsOf, placeFlags } from '../flags';
 import { evidenceLines } from '../output/evidence-text';
 import { notify, print } from '../output/print';
 import { usageText } from '../output/status-text';
+import { withProgress } from '../with-progress';
 
 export function askCommand(program: Command): void {
   const command = program
@@ -21,10 +21,10 @@ export function askCommand(program: Command): void {
     .option('--end <seconds>', 'where it ends', number)
     .option('--report <file>', 'write the evidence as an HTML page too')
     .option('--open', 'write that page, and open it in the browser');
-  placeFlags(conductFlags(methodFlags(command))).action(async (video: string, question: string, flags) => {
+  placeFlags(launchFlags(methodFlags(command))).action(async (video: string, question: string, flags) => {
     const { ask, ASKED_ID } = await import('../../api/ask.js');
     const options = { ...optionsOf<AskOptions>(flags), video, question, choices: flags.choice };
-    const asked = await attended((attendance) => ask({ ...options, ...attendance }));
+    const asked = await withProgress((supervision) => ask({ ...options, ...supervision }));
     print(flags, asked, askedText);
     if (asked.state !== 'answered') process.exitCode = asked.state === 'paused' ? EXIT.paused : EXIT.failedQuestions;
     if (asked.state === 'paused' || !(flags.report || flags.open)) return;

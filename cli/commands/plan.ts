@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import type { Plan, PlannedModel, PlanOptions } from '../../api/plan';
 import type { PlannedUsage, Range } from '../../api/plan/estimate';
-import { attended } from '../attended';
 import { EXIT } from '../exit-codes';
 import { number, optionsOf, runFlags } from '../flags';
 import { columns, dollars, duration, whole } from '../output/figures';
 import { print } from '../output/print';
 import { usageText } from '../output/status-text';
+import { withProgress } from '../with-progress';
 
 export function planCommand(program: Command): void {
   runFlags(program.command('plan').description("a run's calls, tokens, dollars and time, with nothing spent"))
@@ -15,7 +15,7 @@ export function planCommand(program: Command): void {
       const { plan } = await import('../../api/plan.js');
       const options = { ...optionsOf<PlanOptions>(flags), methods };
       const planned = await (flags.pilot
-        ? attended((attendance) => plan({ ...options, ...attendance }))
+        ? withProgress((supervision) => plan({ ...options, ...supervision }))
         : plan(options));
       print(flags, planned, planText);
       if (planned.pilot && planned.pilot.state !== 'completed') process.exitCode = EXIT.paused;

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { ResumeOptions } from '../../api/resume';
 import { FAILURE_CAUSES } from '../../lib/core/failure';
-import { attended, conclude } from '../attended';
-import { commaList, conductFlags, optionsOf, placeFlags, serverFlags } from '../flags';
+import { commaList, launchFlags, optionsOf, placeFlags, serverFlags } from '../flags';
+import { conclude, withProgress } from '../with-progress';
 
 export function resumeCommand(program: Command): void {
   goingOn(program.command('resume').description('go on with a run'), 'resume');
@@ -14,12 +14,14 @@ export function retryCommand(program: Command): void {
 }
 
 function goingOn(command: Command, call: 'resume' | 'retry'): void {
-  placeFlags(serverFlags(conductFlags(command.argument('<name>'))))
+  placeFlags(serverFlags(launchFlags(command.argument('<name>'))))
     .option('--detach', 'go on in the background')
     .action(async (name: string, flags) => {
       const library = await import('../../api/resume.js');
       conclude(
-        await attended((attendance) => library[call](name, { ...optionsOf<ResumeOptions>(flags), ...attendance })),
+        await withProgress((supervision) =>
+          library[call](name, { ...optionsOf<ResumeOptions>(flags), ...supervision }),
+        ),
         flags,
       );
     });

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import type { WorkerOptions } from '../../api/worker';
-import { interruption } from '../attended';
 import { commaList, modelFlags, optionsOf, placeFlags, repeated } from '../flags';
 import { print } from '../output/print';
+import { interruption } from '../with-progress';
 
 export function workerCommand(program: Command): void {
   const command = program

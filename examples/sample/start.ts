@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { report, run, show } from '../../api';
 import { homeOf, makeHome } from '../../api/settings/settings';
-import { attended, conclude } from '../../cli/attended';
 import { evidenceLines } from '../../cli/output/evidence-text';
 import { inert, notify } from '../../cli/output/print';
+import { conclude, withProgress } from '../../cli/with-progress';
 import { findProgram } from '../../infra/programs';
 import { messageOf } from '../../lib/core/failure';
 import { makeSample, QUESTIONS } from './make-sample';
@@ -15,8 +15,8 @@ async function main(): Promise<void> {
   const sample = await makeSample(join(home, 'sample'), await findProgram('ffmpeg', notify));
   // The paper's smoothing window is for videos of three minutes. This one has twelve seconds.
   const set = { clipSeconds: 2, window: 1, stride: 1 };
-  const status = await attended((attendance) =>
-    run({ methods: 'videoevent', ...sample, set, model: 'local', notify, ...attendance }),
+  const status = await withProgress((supervision) =>
+    run({ methods: 'videoevent', ...sample, set, model: 'local', notify, ...supervision }),
   );
 
   for (const { id, question, choices, answer } of status.state === 'completed' ? QUESTIONS : []) {

@@ -14,7 +14,7 @@ export interface StageUsage extends Usage {
   served: string[];
   /** Names the work. Rows with the same name, in any question or variant, are bought once even with an empty cache. */
   work: string;
-  /** For work on a video, part of which other questions may do too: its journal, and its bill's marks. */
+  /** For work on a video, part of which other questions may do too: its reply cache, and the marks of its usage. */
   shared?: { journal: string; marks: string };
 }
 

@@ -30,7 +30,7 @@ export interface EndedSample {
 /** Per page of questions. */
 export type Tallies = Record<number, [answered: number, failed: number, labelled: number, correct: number]>;
 
-export interface Standing {
+export interface RunProgress {
   /** Absent where the run's records cannot be read. */
   epoch?: number;
   tallies: Tallies;
@@ -52,7 +52,7 @@ export interface RunSteps {
     cursor: number,
   ): Promise<{ samples: PendingSample[]; cursor: number | null; tallies: Tallies }>;
   /** Stores outcomes, and tells how the run stands. */
-  recordOutcomes(run: string, ended: EndedSample[], pause?: Pause): Promise<Standing>;
+  recordOutcomes(run: string, ended: EndedSample[], pause?: Pause): Promise<RunProgress>;
   loadSample(ref: SampleRef): Promise<{ sample: Sample; queues: Control['queues'] }>;
   saveDetail(ref: SampleRef, detail: Detail): Promise<void>;
 }

@@ -6,7 +6,7 @@ import type { Cluster, ClusterJob, LetterScores, Match, NearestJob, PromptItem, 
 import type { Usage } from './usage';
 import type { ProbedVideo, VideoSource } from './video';
 
-/** Who asks for a step. It decides the step's turn and whose bill it goes on, and never its result. */
+/** Who asks for a step. It decides the step's turn and which run pays for it, and never its result. */
 export interface Origin {
   run: string;
   variant: string;
@@ -16,7 +16,7 @@ export interface Origin {
 }
 
 /** With a time or a span, this names a frame or a clip in the store. */
-export interface Footage {
+export interface Media {
   content: string;
   frameSize: number;
 }
@@ -25,9 +25,9 @@ interface ModelStep extends Origin {
   role: Role;
   /** The model's key. */
   model: string;
-  /** What the work is about, a video or a question: its replies are journalled together. */
+  /** What the work is about, a video or a question: its replies are cached together. */
   scope: string;
-  footage?: Footage;
+  footage?: Media;
 }
 
 export interface CallStep extends ModelStep {
@@ -69,11 +69,11 @@ export interface ExtractStep extends ProbeStep {
 
 export type CallValue = string | Record<string, FieldValue> | LetterScores;
 
-export interface Bill extends Usage {
+export interface StepUsage extends Usage {
   served: string[];
   /** A digest of the step's requests. */
   work: string;
-  /** A mark for each of its requests, joined. Within one journal, a mark stands for its request. */
+  /** A mark for each of its requests, joined. Within one reply cache, a mark stands for its request. */
   marks?: string;
 }
 
@@ -89,8 +89,8 @@ export interface Steps {
   probe(step: ProbeStep): Promise<ProbedVideo>;
   /** Resolves to the times of the frames that are all black. */
   extract(step: ExtractStep): Promise<number[]>;
-  call(step: CallStep): Promise<OrMissing<{ results: Result<CallValue>[]; bill: Bill }>>;
-  embed(step: EmbedStep): Promise<OrMissing<{ vectors: Vector[]; bill: Bill }>>;
+  call(step: CallStep): Promise<OrMissing<{ results: Result<CallValue>[]; bill: StepUsage }>>;
+  embed(step: EmbedStep): Promise<OrMissing<{ vectors: Vector[]; bill: StepUsage }>>;
   cluster(step: ClusterStep): Promise<OrMissing<Cluster[][]>>;
   nearest(step: NearestStep): Promise<OrMissing<Match[]>>;
 }

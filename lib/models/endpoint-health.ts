@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { APIError } from 'openai';
+import { type CallContext, charge } from './call-context';
 import { NEW_RUN } from './classify-error';
 import type { ModelClient } from './model-client';
-import { charge, type Order } from './order';
 import type { Reply } from './reply';
 
 /** A silent server is found at the first look, and a failing one, which may be starting, at the third. */
@@ -28,18 +28,18 @@ export class EndpointHealth {
     private readonly client: ModelClient,
   ) {}
 
-  /** Pauses the order's run if the server has never answered it, and does not do so soon. */
-  watch(order: Order): void {
-    const launch = `${order.run} ${order.gate.control.epoch}`;
+  /** Pauses the step's run if the server has never answered it, and does not do so soon. */
+  watch(context: CallContext): void {
+    const launch = `${context.run} ${context.gate.control.epoch}`;
     if (this.successes > 0 || this.watched.has(launch)) return;
     this.watched.add(launch);
-    this.pauseIfSilent(order).catch(() => this.watched.delete(launch));
+    this.pauseIfSilent(context).catch(() => this.watched.delete(launch));
   }
 
   /** A tiny request, shared by all who ask at about the same time. Undefined when it fails too. */
-  tryOut(order: Order): Promise<Reply | undefined> {
+  tryOut(context: CallContext): Promise<Reply | undefined> {
     this.trial ??= sleep(Math.max(0, this.triedAt + TRIAL_INTERVAL_MS - Date.now()))
-      .then(() => (order.signal.aborted ? undefined : this.sendTrial(order)))
+      .then(() => (context.signal.aborted ? undefined : this.sendTrial(context)))
       .finally(() => {
         this.trial = undefined;
         this.triedAt = Date.now();
@@ -48,22 +48,22 @@ export class EndpointHealth {
   }
 
   /** False for a server that reports about as many input tokens for a tiny prompt: its counts mean nothing. */
-  async countsTokens(order: Order, reported: number): Promise<boolean> {
-    this.trialTokens ??= (await this.tryOut(order))?.input;
+  async countsTokens(context: CallContext, reported: number): Promise<boolean> {
+    this.trialTokens ??= (await this.tryOut(context))?.input;
     return (this.trialTokens ?? 0) < reported / 2;
   }
 
-  private async sendTrial(order: Order): Promise<Reply | undefined> {
+  private async sendTrial(context: CallContext): Promise<Reply | undefined> {
     const { client } = this;
-    const sent = order.step.role === 'embedder' ? client.embed(['OK'], TRIAL_MS) : client.chat(TRIAL, [], TRIAL_MS);
-    const delivery = await sent.catch(() => undefined);
-    if (!delivery) return undefined;
+    const sent = context.step.role === 'embedder' ? client.embed(['OK'], TRIAL_MS) : client.chat(TRIAL, [], TRIAL_MS);
+    const response = await sent.catch(() => undefined);
+    if (!response) return undefined;
     this.successes++;
-    charge(order, delivery.replies);
-    return delivery.replies[0];
+    charge(context, response.replies);
+    return response.replies[0];
   }
 
-  private async pauseIfSilent({ gate, step }: Order): Promise<void> {
+  private async pauseIfSilent({ gate, step }: CallContext): Promise<void> {
     const { epoch } = gate.control;
     if (await gate.meter.hasBought(step.role)) return;
     for (let look = 1; this.successes === 0 && gate.control.epoch === epoch; look++) {

@@ -8,7 +8,7 @@ import { type Reply, vectorText } from './reply';
 import { type ChatRequest, estimateTokens } from './request';
 import { statedLimits } from './stated-limits';
 
-export interface Delivery {
+export interface ModelResponse {
   replies: Reply[];
   /** What the reply's headers say of the provider's limits. */
   limits: Limits;
@@ -26,7 +26,7 @@ export class ModelClient {
     this.connection = connectOpenAi(server);
   }
 
-  async chat(request: Omit<ChatRequest, 'key'>, pictures: Buffer[], timeoutMs: number): Promise<Delivery> {
+  async chat(request: Omit<ChatRequest, 'key'>, pictures: Buffer[], timeoutMs: number): Promise<ModelResponse> {
     const post = await this.route('/chat/completions');
     const startedAt = performance.now();
     const { data, headers } = await post<OpenAI.ChatCompletion>(
@@ -41,7 +41,7 @@ export class ModelClient {
   }
 
   /** One request. Its tokens and time are divided among the texts. */
-  async embed(texts: string[], timeoutMs: number): Promise<Delivery> {
+  async embed(texts: string[], timeoutMs: number): Promise<ModelResponse> {
     const post = await this.route('/embeddings');
     const startedAt = performance.now();
     // Servers refuse an empty text.

@@ -4,7 +4,7 @@ import type { CallStep, EmbedStep } from '../core/steps';
 import { render } from '../core/template';
 import type { PromptItem } from '../core/tools';
 import { digest } from '../store/digest';
-import { footageKeys, frameKey } from '../store/footage';
+import { frameKey, mediaKeys } from '../store/media';
 
 const DEFAULT_TOP_LOGPROBS = 20;
 const CHARACTERS_PER_TOKEN = 4;
@@ -35,7 +35,7 @@ export function requestMaker(step: CallStep, identity: ModelIdentity): RequestMa
 
   return (item, attempt) => {
     const prompt = render(step.template, item.values, step.values) + (attempt > 0 ? reminder : '');
-    const footage = footageKeys(step.footage, item);
+    const footage = mediaKeys(step.footage, item);
     const key = digest(`${parameters} ${attempt} ${footage}\n${prompt}`);
     return { key, prompt, footage, maxTokens, grammar, topLogprobs };
   };

@@ -3,11 +3,11 @@ import pMap from 'p-map';
 import { messageOf } from '../core/failure';
 import type { Detail } from '../core/outcome';
 import type { Span } from '../core/question';
-import type { Footage } from '../core/steps';
+import type { Media } from '../core/steps';
 import type { ProbedVideo } from '../core/video';
 import type { EvidenceSpans } from '../results/scoring/score-grounding';
 import type { ResultRow } from '../results/stored/run-results';
-import { clipKey, frameKey, getFootage } from '../store/footage';
+import { clipKey, frameKey, getMedia } from '../store/media';
 import type { RunStore } from '../store/runs/run-store';
 import { type AnswerEvidence, EVIDENCE_CALLBACK } from './page-data';
 import type { SideFolder } from './side-folder';
@@ -64,7 +64,7 @@ export class EvidenceWriter {
 
   private async evidenceOf({ question, outcome }: ResultRow, detail?: Detail): Promise<AnswerEvidence> {
     const { video, evidence, span } = detail ?? {};
-    const key = video && evidence?.background && frameKey(this.footageOf(video), evidence.background.time);
+    const key = video && evidence?.background && frameKey(this.mediaOf(video), evidence.background.time);
     return {
       ...evidence,
       events: evidence?.events ?? outcome?.moments,
@@ -85,16 +85,16 @@ export class EvidenceWriter {
     } catch (error) {
       this.faults.set(question, messageOf(error));
     }
-    const footage = this.footageOf(video);
+    const footage = this.mediaOf(video);
     return pMap(events, async (span) => (await this.copy(clipKey(footage, span), 'mp4')) ?? null, { concurrency: 4 });
   }
 
-  private footageOf({ content }: ProbedVideo): Footage {
+  private mediaOf({ content }: ProbedVideo): Media {
     return { content, frameSize: this.frameSize };
   }
 
   private async copy(key: string, extension: 'jpg' | 'mp4'): Promise<string | undefined> {
-    const bytes = await getFootage(this.run.store, key);
+    const bytes = await getMedia(this.run.store, key);
     return bytes && this.folder.add(key, extension, bytes);
   }
 }

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { RunBook } from '../../activities/run-book';
+import { RunRecords } from '../../activities/run-records';
 import { findProgram } from '../../infra/programs';
 import { hasEnded } from '../../lib/results/run-status';
 import { readRunResults, runResultsReader } from '../../lib/results/stored/run-results';
@@ -32,7 +32,7 @@ function filesIn(folder: string, ending: string) {
 }
 
 describe('in a run that has ended', () => {
-  test('a damaged outcome page is computed again, and only a damaged journal segment is bought again', async () => {
+  test('a damaged outcome page is computed again, and only a damaged reply cache segment is bought again', async () => {
     const [segment] = filesIn(join(trial.store('calm'), 'replies'), '.json.gz');
     const lost = JSON.parse(String(gunzipSync(readFileSync(segment!)))).length;
     damage(segment!);
@@ -67,12 +67,12 @@ describe('in a run that has ended', () => {
   test('an outcome that is delivered twice counts once', async () => {
     const run = runStore('calm');
     const before = await readRunResults(run);
-    const book = await RunBook.open(run, before.control);
+    const records = await RunRecords.open(run, before.control);
     const ended = {
       ref: { run: 'calm', question: 0, variant: 0, round: 0 },
       outcome: before.variants[0]!.rows[0]!.outcome!,
     };
-    expect((await book.record([ended, ended]))[0]![0]).toBe(trial.questions);
+    expect((await records.record([ended, ended]))[0]![0]).toBe(trial.questions);
     expect(await readRunResults(run)).toEqual(before);
   });
 });

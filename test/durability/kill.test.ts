@@ -11,7 +11,7 @@ const lab = useLab();
 const trial = new Trial(lab, 3, 180);
 beforeAll(() => trial.runCalmly());
 
-/** In the middle of the first question's calls, so that only the journal's regular writes can have kept them. */
+/** In the middle of the first question's calls, so that only the reply cache's regular writes can have kept them. */
 async function killMidway(name: string) {
   await lab.script({ latencyMs: LATENCY_MS });
   const { child, ended } = lab.start(trial.command(name));

@@ -6,7 +6,7 @@ import type { Span } from '../question';
 import type { Sample } from '../sample';
 import type { Steps } from '../steps';
 import { createTools, originOf, type Stages } from './create-tools';
-import { FootageSupply } from './footage-supply';
+import { MediaSupply } from './media-supply';
 import { Trace } from './trace';
 
 /** Runs a method on one sample. Whatever the method does, the sample ends answered or failed with a cause. */
@@ -17,15 +17,15 @@ export async function answerSample(
   stages: Stages,
 ): Promise<{ outcome: Outcome; detail: Detail }> {
   const { question, variant, ref } = sample;
-  const footage = new FootageSupply(sample, steps);
+  const media = new MediaSupply(sample, steps);
   const trace = new Trace();
   let span: Span = { start: question.start ?? 0, end: question.end ?? 0 };
   let answer: Answer | undefined;
   let failure: Failure | undefined;
   try {
     if (sample.captions) span = spanWithin(sample, trackEnd(sample.captions));
-    else if (variant.readsVideos) span = spanWithin(sample, (await footage.probe(originOf(sample, 'video'))).duration);
-    const tools = createTools({ sample, span, steps, stages, footage, trace });
+    else if (variant.readsVideos) span = spanWithin(sample, (await media.probe(originOf(sample, 'video'))).duration);
+    const tools = createTools({ sample, span, steps, stages, media, trace });
     answer = checked(await method.answer(question, tools, variant.options), question.choices.length);
   } catch (error) {
     const { cause, message } =
@@ -36,8 +36,8 @@ export async function answerSample(
   }
 
   const notes = { ...answer?.notes };
-  if (footage.blackFrames.size) notes['black frames'] = footage.blackFrames.size;
-  if (footage.clampedFrames.size) notes["times past the video's end, clamped"] = footage.clampedFrames.size;
+  if (media.blackFrames.size) notes['black frames'] = media.blackFrames.size;
+  if (media.clampedFrames.size) notes["times past the video's end, clamped"] = media.clampedFrames.size;
   return {
     outcome: {
       state: answer ? 'answered' : 'failed',
@@ -49,7 +49,7 @@ export async function answerSample(
       usage: trace.usage(),
       round: ref.round,
     },
-    detail: { question, span, video: footage.video, evidence: answer?.evidence, steps: trace.steps },
+    detail: { question, span, video: media.video, evidence: answer?.evidence, steps: trace.steps },
   };
 }
 

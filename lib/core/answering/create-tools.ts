@@ -6,8 +6,8 @@ import type { Sample } from '../sample';
 import { type CallStep, type EmbedStep, MISSING, type Origin, type OrMissing, type Steps } from '../steps';
 import { mentionsQuestion, placeholdersOf, questionValues } from '../template';
 import type { CaptionSettings, LetterScores, PromptItem, Prompts, Role, Tools, Vector } from '../tools';
-import type { FootageSupply } from './footage-supply';
 import { inParts } from './in-parts';
+import type { MediaSupply } from './media-supply';
 import type { Trace } from './trace';
 
 /** Tells which stage the running code is in, also where several stages run at once. */
@@ -16,12 +16,12 @@ export interface Stages {
   within<T>(name: string, work: () => Promise<T>): Promise<T>;
 }
 
-export interface Workbench {
+export interface ToolDeps {
   sample: Sample;
   span: Span;
   steps: Steps;
   stages: Stages;
-  footage: FootageSupply;
+  media: MediaSupply;
   trace: Trace;
 }
 
@@ -32,7 +32,7 @@ export function originOf({ ref, variant }: Sample, stage: string): Origin {
 }
 
 /** A method's verbs, in terms of durable steps. */
-export function createTools({ sample, span, steps, stages, footage, trace }: Workbench): Tools {
+export function createTools({ sample, span, steps, stages, media, trace }: ToolDeps): Tools {
   const { question, variant } = sample;
   const ofQuestion = questionValues(question);
   const embeddings: (() => Promise<unknown>)[] = [];
@@ -49,7 +49,7 @@ export function createTools({ sample, span, steps, stages, footage, trace }: Wor
     const { role, template, maxTokens } = prompts;
     const base = modelStep(role, mentionsQuestion(template));
     const origin = originOf(sample, base.stage);
-    const located = await footage.locate(origin, prompts.items ?? [{}]);
+    const located = await media.locate(origin, prompts.items ?? [{}]);
     const values: Record<string, string> = {};
     for (const name of placeholdersOf(template)) {
       const value = prompts.values?.[name] ?? ofQuestion[name];
@@ -68,13 +68,13 @@ export function createTools({ sample, span, steps, stages, footage, trace }: Wor
       round: sample.ref.round,
     };
 
-    await footage.supply(origin, located.items, false);
+    await media.supply(origin, located.items, false);
     return inParts(located.items, common, async (items) => {
       const step: CallStep = { ...common, items };
       trace.begin(step);
       const { results, bill } = await repairing(
         () => steps.call(step),
-        () => footage.supply(origin, items, true),
+        () => media.supply(origin, items, true),
       );
       trace.bill(step, bill);
       return results as Result<T>[];
@@ -92,17 +92,17 @@ export function createTools({ sample, span, steps, stages, footage, trace }: Wor
   async function embed(input: { frames: number[] } | { texts: string[] }): Promise<Vector[]> {
     const base = modelStep('embedder', false);
     const origin = originOf(sample, base.stage);
-    const located = await footage.locate(origin, 'frames' in input ? [{ frames: input.frames }] : []);
+    const located = await media.locate(origin, 'frames' in input ? [{ frames: input.frames }] : []);
     const inputs: EmbedStep['inputs'] =
       'texts' in input
         ? input.texts.map((text) => ({ text }))
         : (located.items[0]?.frames ?? []).map((frame) => ({ frame }));
 
-    await footage.supply(origin, located.items, false);
+    await media.supply(origin, located.items, false);
     return inParts(inputs, base, async (part) => {
       const step: EmbedStep = { ...base, footage: located.footage, inputs: part };
       const take = (): ReturnType<Steps['embed']> => steps.embed(step);
-      const embedPart = () => repairing(take, () => footage.supply(origin, located.items, true));
+      const embedPart = () => repairing(take, () => media.supply(origin, located.items, true));
       trace.begin(step);
       embeddings.push(embedPart);
       const { vectors, bill } = await embedPart();

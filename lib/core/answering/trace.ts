@@ -1,6 +1,6 @@
 import { QuestionFailure } from '../failure';
 import type { StageUsage } from '../outcome';
-import type { Bill, CallStep, EmbedStep } from '../steps';
+import type { CallStep, EmbedStep, StepUsage } from '../steps';
 import { mentionsQuestion } from '../template';
 import { addUsage } from '../usage';
 
@@ -23,7 +23,7 @@ export class Trace {
     }
   }
 
-  bill(step: CallStep | EmbedStep, { marks, ...bill }: Bill): void {
+  bill(step: CallStep | EmbedStep, { marks, ...bill }: StepUsage): void {
     const { stage, role, model, scope } = step;
     const isAboutVideo = 'inputs' in step || !mentionsQuestion(step.template);
     if (marks && isAboutVideo && this.marked + bill.calls <= MAX_MARKED_REPLIES) {

@@ -7,7 +7,7 @@ import type { Batch } from 'openai/resources/batches';
 import type { Dispatcher } from 'undici';
 import type { Server } from '../endpoint';
 import { connectOpenAi } from '../openai-connection';
-import type { SentBatch } from './ledger';
+import type { SentBatch } from './open-batches';
 
 export const CHAT_URL = '/v1/chat/completions';
 export const CALL_TIMEOUT_MS = 30_000;

@@ -10,9 +10,9 @@ import { classifyError } from '../classify-error';
 import { type Reply, usageOf } from '../reply';
 import { logprobsFault } from '../reply-faults';
 import type { OutputLine } from './batch-client';
-import type { BatchDesk } from './draft-batch';
-import { customId, type Part, type SentBatch } from './ledger';
-import { Tickets } from './tickets';
+import type { BatchDeps } from './draft-batch';
+import { customId, type Part, type SentBatch } from './open-batches';
+import { PendingSteps } from './pending-steps';
 
 /** A step fails when this many batches have brought it nothing. */
 const MOST_EMPTY_BATCHES = 4;
@@ -26,11 +26,11 @@ interface Yield {
 }
 
 /**
- * Meters an ended batch, tells its tickets, and puts its replies in the journals. It may be done twice. Returns a
- * reason to pause the run, if the output holds one.
+ * Meters an ended batch, tells its pending steps, and puts its replies in the reply caches. It may be done twice.
+ * Returns a reason to pause the run, if the output holds one.
  */
 export async function collectBatch(
-  { workplace, endpoint, server, ledger }: BatchDesk,
+  { workerDeps, endpoint, server, openBatches }: BatchDeps,
   sent: SentBatch,
   { status }: Batch,
   lines: AsyncIterable<OutputLine>,
@@ -73,23 +73,23 @@ export async function collectBatch(
   }
 
   const spending = [...rows.values()];
-  await ledger.charge(sent, sumUsage(spending).dollars ?? 0, spending);
-  const tickets = new Tickets(new RunStore(workplace.store, sent.run), endpoint.key);
+  await openBatches.charge(sent, sumUsage(spending).dollars ?? 0, spending);
+  const pendingSteps = new PendingSteps(new RunStore(workerDeps.store, sent.run), endpoint.key);
 
-  // The ticket comes first: a step takes it away as soon as its replies are there.
+  // The pending step comes first: a step takes it away as soon as its replies are there.
   async function deliver({ part, replies, failure, fault = `The batch is ${status}.` }: Yield): Promise<void> {
-    const ticket = await tickets.get(part.ticket);
-    if (ticket) {
-      if (replies.size > 0 || !reason) ticket.brought[sent.tag] = replies.size;
-      ticket.failure ??= failure;
-      if (Object.values(ticket.brought).filter((count) => count === 0).length >= MOST_EMPTY_BATCHES) {
-        ticket.failure ??= { cause: 'server error', message: `It failed in ${MOST_EMPTY_BATCHES} batches: ${fault}` };
+    const pending = await pendingSteps.get(part.ticket);
+    if (pending) {
+      if (replies.size > 0 || !reason) pending.brought[sent.tag] = replies.size;
+      pending.failure ??= failure;
+      if (Object.values(pending.brought).filter((count) => count === 0).length >= MOST_EMPTY_BATCHES) {
+        pending.failure ??= { cause: 'server error', message: `It failed in ${MOST_EMPTY_BATCHES} batches: ${fault}` };
       }
-      await tickets.put(part.ticket, ticket);
+      await pendingSteps.put(part.ticket, pending);
     }
-    await workplace.journals.using({ model: endpoint.key, scope: part.scope }, (journal) => {
-      for (const [key, reply] of replies) if (!journal.replies.has(key)) journal.add(key, reply);
-      return journal.save();
+    await workerDeps.replyCaches.using({ model: endpoint.key, scope: part.scope }, (cache) => {
+      for (const [key, reply] of replies) if (!cache.replies.has(key)) cache.add(key, reply);
+      return cache.save();
     });
   }
   await pMap(yields, deliver, { concurrency: 16 });

@@ -1,15 +1,15 @@
 import { open } from 'node:fs/promises';
-import { getFootage } from '../../store/footage';
+import { getMedia } from '../../store/media';
 import type { RunGate } from '../budget/run-gate';
 import { CallProgress } from '../call-progress';
 import { chatBody } from '../chat-body';
 import type { Endpoint, Server } from '../endpoint';
-import type { Workplace } from '../fleet/workplace';
+import type { WorkerDeps } from '../fleet/worker-deps';
 import { usageOf } from '../reply';
 import { type ChatRequest, estimateTokens } from '../request';
 import { CHAT_URL } from './batch-client';
-import { customId, type Ledger, type Part } from './ledger';
-import { type Ticket, Tickets } from './tickets';
+import { customId, type OpenBatches, type Part } from './open-batches';
+import { type PendingStep, PendingSteps } from './pending-steps';
 
 export const FILE_LIMITS = { requests: 50_000, bytes: 200e6 };
 /** For the budget, where a reply has no cap. */
@@ -18,11 +18,11 @@ const MEASURES = ['dollars', 'tokens', 'requests', 'bytes'] as const;
 
 export type Size = Record<(typeof MEASURES)[number], number>;
 
-export interface BatchDesk {
-  workplace: Workplace;
+export interface BatchDeps {
+  workerDeps: WorkerDeps;
   endpoint: Endpoint;
   server: Server;
-  ledger: Ledger;
+  openBatches: OpenBatches;
 }
 
 export interface Draft {
@@ -32,15 +32,15 @@ export interface Draft {
   fullOf?: keyof Size;
 }
 
-/** Writes a batch's input file, line by line: the named tickets' open requests, as far as `room` goes. */
+/** Writes a batch's input file, line by line: the named pending steps' open requests, as far as `room` goes. */
 export async function draftBatch(
-  { workplace, endpoint: { identity, key: model }, server, ledger }: BatchDesk,
+  { workerDeps, endpoint: { identity, key: model }, server, openBatches }: BatchDeps,
   gate: RunGate,
   names: string[],
   room: Size,
   path: string,
 ): Promise<Draft> {
-  const tickets = new Tickets(gate.run, model);
+  const pendingSteps = new PendingSteps(gate.run, model);
   const draft: Draft = { parts: [], size: { dollars: 0, tokens: 0, requests: 0, bytes: 0 } };
   const { parts, size } = draft;
   const taken = new Map<string, Set<string>>();
@@ -53,13 +53,13 @@ export async function draftBatch(
     return { dollars: dollars ?? 0, tokens, requests: 1, bytes: Buffer.byteLength(line) };
   }
 
-  /** Returns what the ticket's step must be told, if anything. */
-  async function fill(part: Part, requests: ChatRequest[]): Promise<Partial<Ticket> | undefined> {
-    const out = taken.get(part.scope) ?? ledger.keysOut(part.scope);
+  /** Returns what the pending step's step must be told, if anything. */
+  async function fill(part: Part, requests: ChatRequest[]): Promise<Partial<PendingStep> | undefined> {
+    const out = taken.get(part.scope) ?? openBatches.keysOut(part.scope);
     taken.set(part.scope, out);
     for (const request of requests) {
       if (out.has(request.key)) continue;
-      const pictures = await Promise.all(request.footage.map((key) => getFootage(workplace.store, key)));
+      const pictures = await Promise.all(request.footage.map((key) => getMedia(workerDeps.store, key)));
       if (!pictures.every((picture) => picture !== undefined)) return { lacksFootage: true };
       const body = chatBody(identity, { ...server, serviceTier: undefined }, request, pictures);
       const line = `${JSON.stringify({ custom_id: customId(parts.length, request.key), method: 'POST', url: CHAT_URL, body })}\n`;
@@ -68,7 +68,7 @@ export async function draftBatch(
         return { failure: { cause: 'too long', message: `A request of ${more.bytes} bytes fits in no batch.` } };
       }
       // Tokens are an estimate, so the provider decides on a request that would fill an empty queue by itself.
-      const isAlone = size.requests === 0 && ledger.batches.length === 0;
+      const isAlone = size.requests === 0 && openBatches.batches.length === 0;
       draft.fullOf = MEASURES.find((name) => size[name] + more[name] > room[name] && !(isAlone && name === 'tokens'));
       if (draft.fullOf) {
         part.isCut = true;
@@ -85,20 +85,20 @@ export async function draftBatch(
   try {
     for (const name of names) {
       if (draft.fullOf || gate.pause) break;
-      const ticket = await tickets.get(name);
-      if (!ticket || ticket.failure || ticket.lacksFootage) continue;
-      const { step } = ticket;
+      const pending = await pendingSteps.get(name);
+      if (!pending || pending.failure || pending.lacksFootage) continue;
+      const { step } = pending;
       const { scope, variant, stage, role, letters } = step;
       if (!gate.control.batch.includes(role)) {
-        await tickets.delete(name);
+        await pendingSteps.delete(name);
         continue;
       }
-      const requests = await workplace.journals.using(step, async ({ replies }) =>
+      const requests = await workerDeps.replyCaches.using(step, async ({ replies }) =>
         new CallProgress(step, identity).advance(replies).map(({ request }) => request),
       );
       const part: Part = { ticket: name, scope, variant, stage, role, letters, keys: [] };
       const news = await fill(part, requests);
-      if (news) await tickets.put(name, { ...ticket, ...news });
+      if (news) await pendingSteps.put(name, { ...pending, ...news });
       if (news) part.isCut = true;
       if (part.keys.length > 0) parts.push(part);
     }

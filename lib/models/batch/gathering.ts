@@ -1,7 +1,7 @@
 const QUIET_MS = 900;
 const LONGEST_MS = 60_000;
 
-/** Holds a run's tickets back while more keep coming, so that many questions share a batch. */
+/** Holds a run's pending steps back while more keep coming, so that many questions share a batch. */
 export class Gathering {
   private seen = new Set<string>();
   private grewAt = 0;

@@ -1,4 +1,4 @@
-import type { SentBatch } from './ledger';
+import type { SentBatch } from './open-batches';
 
 const SHRINK = 0.7;
 const GROW = 1.1;

@@ -1,5 +1,5 @@
 import type { Origin } from '../../core/steps';
-import { Pace } from './pace';
+import { TokenBucket } from './token-bucket';
 
 /** Who waits. When its signal aborts, call `Limiter.dismiss`. */
 export interface Applicant extends Pick<Origin, 'run' | 'order'> {
@@ -25,8 +25,8 @@ export interface Allowance {
 export class Limiter {
   inFlight = 0;
   private concurrency = 0;
-  private readonly requests = new Pace();
-  private readonly tokens = new Pace();
+  private readonly requests = new TokenBucket();
+  private readonly tokens = new TokenBucket();
   /** In the order of the rotation. No line is empty. */
   private readonly lines = new Map<string, Waiter[]>();
   private seated: Waiter[] = [];

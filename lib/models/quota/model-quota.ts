@@ -1,6 +1,6 @@
 import type { Limits } from '../../core/model';
 import type { Stake } from '../../store/fleet/presence';
-import { FeltRate } from './felt-rate';
+import { AdaptiveRate } from './adaptive-rate';
 import { type Allowance, type Applicant, Limiter } from './limiter';
 import { fairShare, lowestLimits, type PeerStake, type Share, unheld, wholeQuota } from './shares';
 
@@ -15,7 +15,7 @@ const FIRST_CALLS = { count: 8, ms: 1000 };
 /** This worker's share of one model's quota. */
 export class ModelQuota {
   readonly limiter: Limiter = new Limiter();
-  private readonly felt = new FeltRate();
+  private readonly adaptiveRate = new AdaptiveRate();
   private readonly applicants = new Map<Applicant, Limits>();
   private wanted: Limits = {};
   private learned: Limits = {};
@@ -52,8 +52,8 @@ export class ModelQuota {
   hear(accepted: boolean, { rpm = this.learned.rpm, tpm = this.learned.tpm }: Limits): void {
     const isNews = rpm !== this.learned.rpm || tpm !== this.learned.tpm || this.cautiousUntil > 0;
     // A refusal that names a new limit is explained by it.
-    const feltChanged = !isNews && this.felt.note(accepted, performance.now());
-    if (!isNews && !feltChanged) return;
+    const rateChanged = !isNews && this.adaptiveRate.note(accepted, performance.now());
+    if (!isNews && !rateChanged) return;
     this.learned = { rpm, tpm };
     this.cautiousUntil = 0;
     this.apply();
@@ -105,7 +105,7 @@ export class ModelQuota {
       rate === Infinity ? rate : rate * (slots === 0 ? LEAVING_FRACTION : fraction) * HEADROOM;
     this.limiter.allow({
       concurrency: Math.min(slots, performance.now() < this.cautiousUntil ? FIRST_CALLS.count : Infinity),
-      rpm: Math.min(partOf(whole.rpm), this.felt.rpm),
+      rpm: Math.min(partOf(whole.rpm), this.adaptiveRate.rpm),
       tpm: partOf(whole.tpm),
     });
   }

@@ -11,7 +11,7 @@ export interface StoredCall {
   result?: Result<CallValue>;
 }
 
-/** The requests that a finished step made, worked out again from the step and its journal's replies. */
+/** The requests that a finished step made, worked out again from the step and its reply cache's replies. */
 export function storedCalls(
   step: CallStep | EmbedStep,
   { models }: Manifest,

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { findProgram } from '../../../infra/programs';
 import { runProgram } from '../../../infra/run-program';
 import { listVideoFolder } from '../../../lib/datasets/find-videos';
-import { FootageMaker } from '../../../lib/media/footage-maker';
+import { MediaMaker } from '../../../lib/media/media-maker';
 import { fittedSize } from '../../../lib/media/sampling';
 import { folderStore } from '../../../lib/store/folder-store';
 import { type Bench, median, timed } from '../bench';
@@ -70,7 +70,7 @@ async function race(
   const seconds = { probe: [] as number[], own: [] as number[], bare: [] as number[] };
   while (seconds.own.length < repeats) {
     const store = mkdtempSync(join(bench.folder, 'frames-'));
-    const maker = new FootageMaker(folderStore(store), { ffmpeg, ffprobe });
+    const maker = new MediaMaker(folderStore(store), { ffmpeg, ffprobe });
     const probed = await timed(() => maker.probe(source, signal));
     const order = { source, video: probed.result, frameSize: FRAME_SIZE, frames: times, clips: [], verify: false };
     seconds.probe.push(probed.seconds);

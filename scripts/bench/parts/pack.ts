@@ -8,7 +8,7 @@ import { finishedSubsetRun, readSubset, subsetArgs } from '../subset';
 
 const PACK = 30;
 
-/** The relevance stage's bill, against a call for every caption. Tokens are the scripted server's estimate. */
+/** The relevance stage's usage, against a call for every caption. Tokens are the scripted server's estimate. */
 export async function* pack(bench: Bench): AsyncGenerator<Figure> {
   const rows = await readSubset(bench);
   const single = await finishedSubsetRun(bench);

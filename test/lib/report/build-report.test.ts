@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { InputError } from '../../../lib/core/input-error';
 import { buildReport } from '../../../lib/report/build-report';
-import { clipKey, putFootage } from '../../../lib/store/footage';
+import { clipKey, putMedia } from '../../../lib/store/media';
 import type { RunStore } from '../../../lib/store/runs/run-store';
 import { eventEvidence, footage, scratch, store, video, writeExampleRun } from './example-run';
 
@@ -25,7 +25,7 @@ test.each([
 });
 
 test('a video that is elsewhere gives one notice, and the stored clips are still shown', async () => {
-  await putFootage(store, clipKey(footage, { start: 1, end: 3 }), Buffer.from('clip'));
+  await putMedia(store, clipKey(footage, { start: 1, end: 3 }), Buffer.from('clip'));
   const cutClips = () => Promise.reject(new Error('v0.mp4 is not here.'));
   const { notices } = await buildReport([run], { output: scratch('elsewhere.html'), clips: 3, cutClips });
   expect(notices).toEqual([PARTIAL, 'The clips of 3 questions of run "example" could not be cut: v0.mp4 is not here.']);

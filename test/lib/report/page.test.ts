@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import type { Browser, Page } from 'playwright-core';
 import { findProgram } from '../../../infra/programs';
 import { buildReport } from '../../../lib/report/build-report';
-import { clipKey, frameKey, putFootage } from '../../../lib/store/footage';
+import { clipKey, frameKey, putMedia } from '../../../lib/store/media';
 import type { RunStore } from '../../../lib/store/runs/run-store';
 import { describeWithBrowser, openBrowser } from '../../support/browser';
 import { failed, madeUpQuestions, marked, stageUsage } from '../../support/made-up-run';
@@ -33,8 +33,8 @@ describeWithBrowser('the report in a browser', () => {
     const ffmpeg = await findProgram('ffmpeg', () => {});
     const made = async (name: string, encoding?: string[]) =>
       readFileSync(await makeNumberedVideo(ffmpeg, scratch(name), { seconds: 2, encoding }));
-    await putFootage(store, frameKey(footage, 1.5), await made('frame.jpg', ['-frames:v', '1']));
-    await putFootage(store, clipKey(footage, { start: 1, end: 3 }), await made('clip.mp4'));
+    await putMedia(store, frameKey(footage, 1.5), await made('frame.jpg', ['-frames:v', '1']));
+    await putMedia(store, clipKey(footage, { start: 1, end: 3 }), await made('clip.mp4'));
     run = await writeExampleRun();
     await buildReport([run], { output: report, clips: 2, evidenceSpans: new Map([['q0', [{ start: 1, end: 3 }]]]) });
     browser = await openBrowser();

@@ -1,24 +1,24 @@
 import fc from 'fast-check';
-import { FeltRate } from '../../../../lib/models/quota/felt-rate';
+import { AdaptiveRate } from '../../../../lib/models/quota/adaptive-rate';
 import { Limiter } from '../../../../lib/models/quota/limiter';
 import { ModelQuota } from '../../../../lib/models/quota/model-quota';
-import { Pace } from '../../../../lib/models/quota/pace';
 import { fairShare, wholeQuota } from '../../../../lib/models/quota/shares';
+import { TokenBucket } from '../../../../lib/models/quota/token-bucket';
 
 const seeded = { seed: 1, numRuns: 200 };
 const applicant = (run: string, order = 0) => ({ run, order, signal: new AbortController().signal });
 
-test('a pace lets through its rate, and at most one burst and one request more', () => {
+test('a token bucket lets through its rate, and at most one burst and one request more', () => {
   const costs = fc.array(fc.integer({ min: 1, max: 500 }), { minLength: 2, maxLength: 200 });
   fc.assert(
     fc.property(fc.integer({ min: 1, max: 1e7 }), costs, fc.nat(100_000), (perMinute, amounts, idleMs) => {
-      const pace = new Pace();
-      pace.setRate(perMinute, 0);
+      const bucket = new TokenBucket();
+      bucket.setRate(perMinute, 0);
       let now = idleMs;
       for (const amount of amounts) {
-        now += pace.waitMs(now);
-        expect(pace.waitMs(now)).toBeLessThan(1e-3);
-        pace.use(amount);
+        now += bucket.waitMs(now);
+        expect(bucket.waitMs(now)).toBeLessThan(1e-3);
+        bucket.use(amount);
       }
       const dueMs = (amounts.slice(0, -1).reduce((a, b) => a + b) * 60_000) / perMinute;
       expect(now - idleMs).toBeGreaterThanOrEqual(dueMs - 200.01);
@@ -121,14 +121,14 @@ test('turns rotate among runs, and go to the earliest question of each', async (
   expect(served).toEqual(['big1', 'tiny8', 'big2', 'tiny9', 'big3', 'big4']);
 });
 
-describe('a rate that is only felt', () => {
+describe('an adaptive rate', () => {
   /** Sends as fast as allowed for a minute. Returns the last half minute's accepted and refused requests. */
   function simulate(accepts: (now: number) => boolean) {
-    const felt = new FeltRate();
+    const adaptiveRate = new AdaptiveRate();
     const counts = { accepted: 0, refused: 0 };
-    for (let now = 0; now < 60_000; now += 60_000 / Math.min(felt.rpm, 60_000)) {
+    for (let now = 0; now < 60_000; now += 60_000 / Math.min(adaptiveRate.rpm, 60_000)) {
       const accepted = accepts(now);
-      felt.note(accepted, now);
+      adaptiveRate.note(accepted, now);
       if (now >= 30_000) counts[accepted ? 'accepted' : 'refused']++;
     }
     return counts;

@@ -11,7 +11,7 @@ export interface ModelOptions extends ServerOptions {
 }
 
 /** Which model plays which role. A role is resolved only when it is asked for. */
-export class Cast {
+export class ModelRoles {
   private readonly names: Partial<Record<Role | 'default', string>>;
   private readonly endpoints = new Map<Role, Promise<Endpoint>>();
 

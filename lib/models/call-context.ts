@@ -4,12 +4,12 @@ import type { RunGate } from './budget/run-gate';
 import type { Applicant } from './quota/limiter';
 import { type Reply, usageOf } from './reply';
 
-/** One step's standing order with a model: whose turn and whose bill its calls go on. */
-export interface Order extends Applicant {
+/** The step that a model call is made for: it decides the call's turn, and which run pays. */
+export interface CallContext extends Applicant {
   step: Origin & { role: Role; model: string };
   gate: RunGate;
 }
 
-export function charge({ gate, step }: Order, replies: Reply[]): void {
+export function charge({ gate, step }: CallContext, replies: Reply[]): void {
   for (const reply of replies) gate.meter.add(step, usageOf(reply, gate.control.prices[step.model]));
 }

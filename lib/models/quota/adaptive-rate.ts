@@ -4,7 +4,7 @@ const TOO_MANY_REFUSED = 0.1;
 const FEW_REFUSED = 0.01;
 
 /** The requests a minute that this worker gets through, for providers that refuse without naming their limit. */
-export class FeltRate {
+export class AdaptiveRate {
   rpm = Infinity;
   private since: number | undefined;
   private accepted = 0;

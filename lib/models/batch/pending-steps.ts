@@ -4,8 +4,8 @@ import { digestOf } from '../../store/digest';
 import { deleteRecord, getRecord, putRecord, recordNames } from '../../store/records';
 import type { RunStore } from '../../store/runs/run-store';
 
-/** A step that waits for batches. The step writes it once and takes it away; in between, only the clerk changes it. */
-export interface Ticket {
+/** A step that waits for batches. The step writes it once and takes it away; in between, only the poller changes it. */
+export interface PendingStep {
   step: CallStep;
   /** How many replies each batch brought it, by the batch's tag. */
   brought: Record<string, number>;
@@ -14,12 +14,12 @@ export interface Ticket {
 }
 
 /** Names sort by question, so earlier questions go first. */
-export function ticketName(step: CallStep): string {
+export function pendingStepName(step: CallStep): string {
   return `${String(step.order).padStart(9, '0')}-${digestOf(step)}`;
 }
 
-/** One run's tickets for one model. */
-export class Tickets {
+/** One run's pending steps for one model. */
+export class PendingSteps {
   private readonly prefix: string;
 
   constructor(
@@ -33,13 +33,13 @@ export class Tickets {
     return recordNames(await this.run.store.list(this.prefix));
   }
 
-  get(name: string): Promise<Ticket | undefined> {
+  get(name: string): Promise<PendingStep | undefined> {
     return getRecord(this.run.store, `${this.prefix}/${name}`);
   }
 
-  /** A step writes a lost ticket again. */
-  put(name: string, ticket: Ticket): Promise<void> {
-    return putRecord(this.run.store, `${this.prefix}/${name}`, ticket, { sync: false });
+  /** A step writes a lost pending step again. */
+  put(name: string, pending: PendingStep): Promise<void> {
+    return putRecord(this.run.store, `${this.prefix}/${name}`, pending, { sync: false });
   }
 
   delete(name: string): Promise<void> {

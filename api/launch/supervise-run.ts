@@ -8,7 +8,7 @@ import { readRunResults, runResultsReader } from '../../lib/results/stored/run-r
 import { addPause, INTERRUPTED, OWNER_GONE } from '../../lib/store/runs/pauses';
 import type { Workers } from '../../workers/start-workers';
 import { connectEndpoint, isLocalModel } from '../settings/endpoints';
-import { dutiesOf, type Launch } from './launch';
+import { type Launch, workerQueuesOf } from './launch';
 import type { RunWorkflowHandle } from './run-workflow-handle';
 import { temporalTarget } from './temporal-target';
 
@@ -20,7 +20,7 @@ const LAST_WORD_MS = 3000;
 /** The share of the time that reading and summing the results may take. */
 const MOST_BUSY = 0.03;
 
-export interface Attendance {
+export interface SuperviseOptions {
   /** Called about once a second. */
   onProgress?(status: RunStatus): void;
   /** Aborting it pauses the run. */
@@ -30,16 +30,16 @@ export interface Attendance {
 }
 
 /** Watches a run until it ends or pauses, and meanwhile starts again whatever it rests on that has died. */
-export async function attend(
+export async function superviseRun(
   launch: Launch,
   workflow: RunWorkflowHandle,
   workers: Workers,
-  attendance: Attendance,
+  supervision: SuperviseOptions,
 ): Promise<RunStatus> {
   const { run } = launch;
-  const { onProgress, signal, epoch } = attendance;
+  const { onProgress, signal, epoch } = supervision;
   const read = runResultsReader(run);
-  const gate = workers.workplace.gate(run.name);
+  const gate = workers.workerDeps.gate(run.name);
   let results = await read();
   let state: RunState = { state: 'running', reason: null, waiting: [] };
   let [progressAt, reviveAt] = [0, Date.now() + REVIVE_MS];
@@ -57,7 +57,7 @@ export async function attend(
       results = await read();
       state = await readRunState(run, results, gate.pause?.epoch === results.control.epoch ? gate.pause : undefined);
       // This process is the owner, and alive, even if the store was away for long enough to doubt it.
-      if (state.reason === OWNER_GONE.reason && results.control.owner === workers.workplace.board.id)
+      if (state.reason === OWNER_GONE.reason && results.control.owner === workers.workerDeps.board.id)
         state = { state: 'running', reason: null, waiting: [] };
     } catch (error) {
       if (error instanceof InputError)
@@ -98,7 +98,7 @@ export async function attend(
 async function revive(launch: Launch, workflow: RunWorkflowHandle): Promise<void> {
   const { run, settings } = launch;
   await temporalTarget(settings);
-  for (const endpoint of dutiesOf(launch).endpoints.filter(isLocalModel))
+  for (const endpoint of workerQueuesOf(launch).endpoints.filter(isLocalModel))
     if (endpoint.server) await connectEndpoint(endpoint, settings);
   const running = await workflow.running();
   if (running && running.memo?.paused !== OWNER_GONE.reason) return;

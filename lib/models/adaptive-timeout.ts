@@ -6,7 +6,7 @@ const TIMES_THE_SLOWEST = 10;
  * How long to wait for a reply. Giving up on a slow one pays for it twice, and waiting for a stalled one holds up its
  * question, so the wait follows what the same stage has taken so far.
  */
-export class Patience {
+export class AdaptiveTimeout {
   private readonly stages = new Map<string, { replies: number; slowestMs: number }>();
 
   constructor(private readonly longestMs: number) {}

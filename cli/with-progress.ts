@@ -1,6 +1,6 @@
 import type { OptionValues } from 'commander';
 import type { RunStatus } from '../api';
-import type { Attendance } from '../api/launch/attend';
+import type { SuperviseOptions } from '../api/launch/supervise-run';
 import { EXIT } from './exit-codes';
 import { notify, print } from './output/print';
 import { Progress } from './output/progress';
@@ -23,7 +23,7 @@ export function interruption(message: string, exitCode: number): AbortSignal {
 }
 
 /** Runs `work` with a progress display, and pauses it on Ctrl-C. */
-export async function attended<T>(work: (attendance: Attendance) => Promise<T>): Promise<T> {
+export async function withProgress<T>(work: (supervision: SuperviseOptions) => Promise<T>): Promise<T> {
   const progress = new Progress();
   const signal = interruption('Pausing, and storing the replies in flight.', EXIT.paused);
   try {

@@ -2,7 +2,7 @@
 const BURST_MS = 200;
 
 /** Spreads requests, or tokens, evenly over time. */
-export class Pace {
+export class TokenBucket {
   private perMinute = Infinity;
   /** What has been used and not yet earned. Down to a burst's worth below zero. */
   private debt = 0;

@@ -3,12 +3,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkLaunch } from '../../../../api/launch/launch';
 import { waitUntil } from '../../../../infra/wait-until';
-import { BatchClerk } from '../../../../lib/models/batch/batch-clerk';
+import { BatchPoller } from '../../../../lib/models/batch/batch-poller';
 import { draftBatch } from '../../../../lib/models/batch/draft-batch';
-import { Ledger } from '../../../../lib/models/batch/ledger';
-import { Tickets, ticketName } from '../../../../lib/models/batch/tickets';
-import { Workplace } from '../../../../lib/models/fleet/workplace';
-import { readJournal } from '../../../../lib/models/journal';
+import { OpenBatches } from '../../../../lib/models/batch/open-batches';
+import { PendingSteps, pendingStepName } from '../../../../lib/models/batch/pending-steps';
+import { WorkerDeps } from '../../../../lib/models/fleet/worker-deps';
+import { readReplyCache } from '../../../../lib/models/reply-cache';
 import { folderStore } from '../../../../lib/store/folder-store';
 import { getRecords, putRecord } from '../../../../lib/store/records';
 import { RunStore } from '../../../../lib/store/runs/run-store';
@@ -19,64 +19,64 @@ afterEach(async () => {
   for (const close of closers.splice(0).reverse()) await close();
 });
 
-/** A run with a ticket of three requests for each of two questions. */
-async function office(script = {}, settings = {}) {
-  const folder = mkdtempSync(join(tmpdir(), 'vidqa-clerk-'));
+/** A run with a pending step of three requests for each of two questions. */
+async function setUp(script = {}, settings = {}) {
+  const folder = mkdtempSync(join(tmpdir(), 'vidqa-poller-'));
   const provider = await startScriptedServer(script);
   closers.push(() => rmSync(folder, { recursive: true, force: true }), provider.stop);
   const store = folderStore(folder);
   const run = new RunStore(store, 'run');
   await run.control.put({ epoch: 1, batch: ['scorer'], prices: { key: { input: 2, output: 2 } } } as any);
-  const tickets = new Tickets(run, 'key');
+  const pendingSteps = new PendingSteps(run, 'key');
   const steps: any[] = [0, 1].map((order) => ({
     ...{ run: 'run', variant: 'v', stage: 's', role: 'scorer', model: 'key', scope: `video ${order}`, order, round: 0 },
     ...{ template: 'Describe {what}.', values: {} },
     items: [0, 1, 2].map((item) => ({ values: { what: `thing ${order}-${item}` } })),
   }));
-  for (const step of steps) await tickets.put(ticketName(step), { step, brought: {} });
+  for (const step of steps) await pendingSteps.put(pendingStepName(step), { step, brought: {} });
 
   async function worker() {
-    const workplace = new Workplace(store);
-    await workplace.open();
+    const workerDeps = new WorkerDeps(store);
+    await workerDeps.open();
     const endpoint: any = { name: 'm', key: 'key', identity: { id: 'm', temperature: 0 } };
     const server: any = { baseUrl: provider.url, maxTokensField: 'max_tokens', ...settings };
-    const desk = { workplace, endpoint, server, ledger: new Ledger(store, 'key') };
-    const clerk = new BatchClerk(desk);
-    closers.push(() => Promise.all([clerk.close(), workplace.close()]));
-    const gate = workplace.gate('run');
+    const deps = { workerDeps, endpoint, server, openBatches: new OpenBatches(store, 'key') };
+    const poller = new BatchPoller(deps);
+    closers.push(() => Promise.all([poller.close(), workerDeps.close()]));
+    const gate = workerDeps.gate('run');
     await gate.refresh();
     async function until(isDone) {
-      const round = (stop = new AbortController()) => gate.guard(stop, () => clerk.round(gate, stop.signal));
+      const round = (stop = new AbortController()) => gate.guard(stop, () => poller.round(gate, stop.signal));
       expect(await waitUntil(() => round().then(isDone), 30_000)).toBe(true);
     }
-    return { desk, gate, until };
+    return { deps, gate, until };
   }
   const replies = async () =>
-    (await Promise.all(steps.map((step) => readJournal(store, step)))).flatMap((journal) => [...journal.replies]);
+    (await Promise.all(steps.map((step) => readReplyCache(store, step)))).flatMap((cache) => [...cache.replies]);
   const answered = async () => (await replies()).length === 6;
-  return { folder, provider, store, run, tickets, steps, worker, answered };
+  return { folder, provider, store, run, pendingSteps, steps, worker, answered };
 }
 
 test('three workers submit each request once', async () => {
-  const { provider, worker, answered } = await office();
+  const { provider, worker, answered } = await setUp();
   const workers = await Promise.all([worker(), worker(), worker()]);
   await Promise.all(workers.map(({ until }) => until(answered)));
   expect(await provider.stats()).toMatchObject({ batchesCreated: 1, served: 6 });
 });
 
 test('a batch that is collected twice is metered once', async () => {
-  const { provider, store, run, worker, answered } = await office({ batch: { delayMs: 1e9 } });
-  const { desk, until } = await worker();
-  await until(() => desk.ledger.batches[0]?.id !== undefined);
+  const { provider, store, run, worker, answered } = await setUp({ batch: { delayMs: 1e9 } });
+  const { deps, until } = await worker();
+  await until(() => deps.openBatches.batches[0]?.id !== undefined);
   const [[tag, record]] = [...(await getRecords(store, 'batches/key'))] as any;
   await provider.configure({ batch: {} });
   // The worker dies before it deletes the batch's record and files.
-  jest.spyOn(desk.ledger, 'remove').mockRejectedValueOnce(new Error('killed'));
+  jest.spyOn(deps.openBatches, 'remove').mockRejectedValueOnce(new Error('killed'));
   await expect(until(() => false)).rejects.toThrow('killed');
   expect([await answered(), (await getRecords(store, 'batches/key')).get(tag)]).toEqual([true, record]);
 
   const next = await worker();
-  await next.until(() => next.desk.ledger.batches.length === 0);
+  await next.until(() => next.deps.openBatches.batches.length === 0);
   const { inputTokens, outputTokens } = await provider.stats();
   const meters = [...(await run.meters()).values()];
   expect(meters.flatMap(({ spending }) => spending)).toEqual([expect.objectContaining({ calls: 6, inputTokens })]);
@@ -84,14 +84,14 @@ test('a batch that is collected twice is metered once', async () => {
 });
 
 test('a given token limit makes waves that are never refused', async () => {
-  const { provider, worker, answered } = await office({ batch: { queuedTokenLimit: 15 } }, { batchTokens: 15 });
+  const { provider, worker, answered } = await setUp({ batch: { queuedTokenLimit: 15 } }, { batchTokens: 15 });
   await (await worker()).until(answered);
   expect(await provider.stats()).toMatchObject({ batchesCreated: 2, served: 6 });
 });
 
 test('a request that always meets a server error is given up', async () => {
-  const { provider, tickets, steps, worker } = await office({ replies: [{ match: 'thing 1-1', status: 500 }] });
-  const failure = async () => (await tickets.get(ticketName(steps[1])))?.failure;
+  const { provider, pendingSteps, steps, worker } = await setUp({ replies: [{ match: 'thing 1-1', status: 500 }] });
+  const failure = async () => (await pendingSteps.get(pendingStepName(steps[1])))?.failure;
   await (await worker()).until(async () => (await failure()) !== undefined);
   expect(await failure()).toEqual({ cause: 'server error', message: 'It failed in 4 batches: A scripted error.' });
   expect(await provider.stats()).toMatchObject({ batchesCreated: 5, served: 5, repeats: 0 });
@@ -101,17 +101,17 @@ test.each([
   [{ mode: 'empty account' }, /Add credit/],
   [{ models: ['another'] }, /Check the model's id/],
 ])('%j pauses the run, and leaves no batch out', async (script, reason) => {
-  const { store, worker } = await office(script);
+  const { store, worker } = await setUp(script);
   await expect((await worker()).until(() => false)).rejects.toThrow(reason);
   expect(await getRecords(store, 'batches/key')).toEqual(new Map());
 });
 
 test('a run that is paused while its file is being made submits nothing', async () => {
-  const { provider, run, worker } = await office();
-  const { desk, until } = await worker();
-  const { journals } = desk.workplace;
-  const using = journals.using.bind(journals);
-  jest.spyOn(journals, 'using').mockImplementation(async (step, work) => {
+  const { provider, run, worker } = await setUp();
+  const { deps, until } = await worker();
+  const { replyCaches } = deps.workerDeps;
+  const using = replyCaches.using.bind(replyCaches);
+  jest.spyOn(replyCaches, 'using').mockImplementation(async (step, work) => {
     await run.pause(1).put({ reason: 'By hand.' });
     return using(step, work);
   });
@@ -120,8 +120,8 @@ test('a run that is paused while its file is being made submits nothing', async 
 });
 
 test('a batch that was recorded but never created is given up, and its requests go again', async () => {
-  const { provider, store, steps, worker, answered } = await office();
-  const parts = steps.map((step) => ({ ...step, ticket: ticketName(step), keys: [] }));
+  const { provider, store, steps, worker, answered } = await setUp();
+  const parts = steps.map((step) => ({ ...step, ticket: pendingStepName(step), keys: [] }));
   await putRecord(store, 'batches/key/lost', { tag: 'lost', run: 'run', at: Date.now() - 61_000, tokens: 0, parts });
   await (await worker()).until(answered);
   expect((await provider.stats()).batchesCreated).toBe(1);
@@ -131,11 +131,11 @@ test.each([
   ['requests', 4],
   ['bytes', 1000],
 ])('a file stops at its limit of %s', async (measure, limit) => {
-  const { folder, tickets, worker } = await office();
-  const { desk, gate } = await worker();
+  const { folder, pendingSteps, worker } = await setUp();
+  const { deps, gate } = await worker();
   const room = { dollars: 1, tokens: 1e6, requests: 100, bytes: 1e6, [measure]: limit };
   const path = join(folder, 'input.jsonl');
-  const { parts, size, fullOf } = await draftBatch(desk, gate, await tickets.names(), room, path);
+  const { parts, size, fullOf } = await draftBatch(deps, gate, await pendingSteps.names(), room, path);
   expect([fullOf, parts.map(({ isCut }) => isCut)]).toEqual([measure, [undefined, true]]);
   const text = readFileSync(path, 'utf8');
   expect(size).toMatchObject({ bytes: text.length, requests: text.split('\n').length - 1 });
@@ -143,6 +143,6 @@ test.each([
 });
 
 test('the local model takes no batches', () => {
-  const launch: any = { endpoints: { scorer: { name: 'local' } }, conduct: { batch: ['scorer'] } };
+  const launch: any = { endpoints: { scorer: { name: 'local' } }, launchOptions: { batch: ['scorer'] } };
   expect(() => checkLaunch(launch, undefined)).toThrow('--batch scorer: the local model has no Batch API');
 });

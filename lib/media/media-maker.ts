@@ -6,7 +6,7 @@ import pMap from 'p-map';
 import type { Span } from '../core/question';
 import type { ExtractStep } from '../core/steps';
 import type { ProbedVideo, VideoSource } from '../core/video';
-import { clipKey, footagePrefix, frameKey, getFootage, probeKey, putFootage } from '../store/footage';
+import { clipKey, frameKey, getMedia, mediaPrefix, probeKey, putMedia } from '../store/media';
 import { putRecord } from '../store/records';
 import type { Store } from '../store/store';
 import { cutClips } from './cut-clips';
@@ -19,10 +19,10 @@ const WRITES_AT_ONCE = 8;
 /** An empty object under a frame's key with this ending says that the frame is black. */
 const BLACK = '.black';
 
-export type FootageOrder = Pick<ExtractStep, 'source' | 'video' | 'frameSize' | 'frames' | 'clips' | 'verify'>;
+export type MediaRequest = Pick<ExtractStep, 'source' | 'video' | 'frameSize' | 'frames' | 'clips' | 'verify'>;
 
 /** Puts a video's measurements, frames and clips in the store. */
-export class FootageMaker {
+export class MediaMaker {
   private readonly files = new VideoFiles();
 
   constructor(
@@ -41,45 +41,45 @@ export class FootageMaker {
     });
   }
 
-  /** The part of an order that the store lacks, and the times of its frames that are known to be black. */
-  async survey(order: FootageOrder): Promise<{ lacking: FootageOrder | undefined; black: number[] }> {
-    const footage = { content: order.video.content, frameSize: order.frameSize };
-    const names = new Set(await this.store.list(footagePrefix(footage)));
+  /** The part of a request that the store lacks, and the times of its frames that are known to be black. */
+  async survey(request: MediaRequest): Promise<{ lacking: MediaRequest | undefined; black: number[] }> {
+    const media = { content: request.video.content, frameSize: request.frameSize };
+    const names = new Set(await this.store.list(mediaPrefix(media)));
     const isListed = (key: string): boolean => names.has(posix.basename(key));
     const lacks = async (key: string): Promise<boolean> =>
-      !isListed(key) || (order.verify && !(await getFootage(this.store, key)));
+      !isListed(key) || (request.verify && !(await getMedia(this.store, key)));
     const lackingOf = async <T>(pieces: T[], keyOf: (piece: T) => string): Promise<T[]> => {
       const lacking = await pMap(pieces, (piece) => lacks(keyOf(piece)), { concurrency: WRITES_AT_ONCE });
       return pieces.filter((_, index) => lacking[index]);
     };
-    const frames = await lackingOf(order.frames, (time) => frameKey(footage, time));
-    const clips = await lackingOf(order.clips, (span) => clipKey(footage, span));
+    const frames = await lackingOf(request.frames, (time) => frameKey(media, time));
+    const clips = await lackingOf(request.clips, (span) => clipKey(media, span));
     return {
-      lacking: frames.length + clips.length > 0 ? { ...order, frames, clips } : undefined,
-      black: order.frames.filter((time) => isListed(frameKey(footage, time) + BLACK)),
+      lacking: frames.length + clips.length > 0 ? { ...request, frames, clips } : undefined,
+      black: request.frames.filter((time) => isListed(frameKey(media, time) + BLACK)),
     };
   }
 
   /** Resolves to the times of the black frames. */
-  async make({ source, video, frameSize, frames, clips }: FootageOrder, signal: AbortSignal): Promise<number[]> {
+  async make({ source, video, frameSize, frames, clips }: MediaRequest, signal: AbortSignal): Promise<number[]> {
     const { store, programs } = this;
-    const footage = { content: video.content, frameSize };
+    const media = { content: video.content, frameSize };
     const blackTimes: number[] = [];
     const writes: Promise<void>[] = [];
     async function write(key: string, bytes: Buffer): Promise<void> {
-      const written = putFootage(store, key, bytes);
+      const written = putMedia(store, key, bytes);
       written.catch(() => {});
       if (writes.push(written) >= WRITES_AT_ONCE) await writes.shift();
     }
     async function onFrame({ time, jpeg, black }: { time: number; jpeg: Buffer; black: boolean }): Promise<void> {
-      const key = frameKey(footage, time);
+      const key = frameKey(media, time);
       if (black) {
         blackTimes.push(time);
         await store.put(key + BLACK, new Uint8Array(), { sync: false });
       }
       await write(key, jpeg);
     }
-    const onClip = ({ span, mp4 }: { span: Span; mp4: Buffer }): Promise<void> => write(clipKey(footage, span), mp4);
+    const onClip = ({ span, mp4 }: { span: Span; mp4: Buffer }): Promise<void> => write(clipKey(media, span), mp4);
 
     await this.files.using(source, async (file) => {
       await extractFrames(programs, file, { facts: video, times: frames, maxSide: frameSize }, onFrame, signal);

@@ -4,12 +4,12 @@ import type { RunGate } from '../budget/run-gate';
 import { classifyError } from '../classify-error';
 import { BatchClient, CALL_TIMEOUT_MS } from './batch-client';
 import { collectBatch } from './collect-batch';
-import type { BatchDesk } from './draft-batch';
+import type { BatchDeps } from './draft-batch';
 import { Gathering } from './gathering';
-import { requestCount, type SentBatch } from './ledger';
+import { requestCount, type SentBatch } from './open-batches';
+import { PendingSteps } from './pending-steps';
 import { QueueRoom } from './queue-room';
 import { dropBatch, submitBatch } from './submit-batch';
-import { Tickets } from './tickets';
 
 const LEAST_REST_MS = 300;
 const LONGEST_REST_MS = 60_000;
@@ -27,20 +27,20 @@ interface Rounds {
 
 /**
  * Collects one model's ended batches and submits new ones. It has no loop of its own: now and then, a waiting step
- * makes a round with it, under a claim. All that must outlive a worker is in the ledger and the tickets.
+ * makes a round with it, under a claim. All that must outlive a worker is in the open batches and the pending steps.
  */
-export class BatchClerk {
-  private readonly desk: BatchDesk & { client: BatchClient; queue: QueueRoom };
+export class BatchPoller {
+  private readonly deps: BatchDeps & { client: BatchClient; queue: QueueRoom };
   private readonly runs = new Map<string, Rounds>();
   private readonly lookedAt = new WeakMap<SentBatch, number>();
 
-  constructor(desk: BatchDesk) {
-    this.desk = { ...desk, client: new BatchClient(desk.server), queue: new QueueRoom(desk.server.batchTokens) };
+  constructor(deps: BatchDeps) {
+    this.deps = { ...deps, client: new BatchClient(deps.server), queue: new QueueRoom(deps.server.batchTokens) };
   }
 
   /** Returns at once when the run's last round is too recent, or under way. */
   async round(gate: RunGate, signal: AbortSignal): Promise<void> {
-    const { workplace, ledger } = this.desk;
+    const { workerDeps, openBatches } = this.deps;
     const rounds = this.runs.get(gate.run.name) ?? { gathering: new Gathering(), nextAt: 0, setbacks: 0 };
     this.runs.set(gate.run.name, rounds);
     const startedAt = Date.now();
@@ -48,9 +48,9 @@ export class BatchClerk {
     rounds.nextAt = Infinity;
     const { setbacks } = rounds;
     try {
-      await workplace.claims.alone(ledger.prefix, signal, async () => {
-        await ledger.refresh();
-        for (const sent of ledger.batches) await this.follow(sent, gate, rounds);
+      await workerDeps.claims.alone(openBatches.prefix, signal, async () => {
+        await openBatches.refresh();
+        for (const sent of openBatches.batches) await this.follow(sent, gate, rounds);
         await this.submit(gate, rounds, signal);
       });
       rounds.fault = undefined;
@@ -66,8 +66,8 @@ export class BatchClerk {
 
   /** What a run's steps are waiting for, for `status`. */
   news(run: string): string {
-    const { endpoint, ledger } = this.desk;
-    const { batches } = ledger;
+    const { endpoint, openBatches } = this.deps;
+    const { batches } = openBatches;
     const fault = this.runs.get(run)?.fault;
     if (fault) return `The Batch API of ${endpoint.name} says: ${fault}`;
     if (batches.length === 0) return `Requests are being gathered into a batch for ${endpoint.name}.`;
@@ -77,20 +77,20 @@ export class BatchClerk {
   }
 
   close(): Promise<void> {
-    return this.desk.client.close();
+    return this.deps.client.close();
   }
 
   private async submit(gate: RunGate, { gathering }: Rounds, signal: AbortSignal): Promise<void> {
-    const { ledger, endpoint } = this.desk;
+    const { openBatches, endpoint } = this.deps;
     const out = new Set(
-      ledger.batches.flatMap(({ parts }) => parts.flatMap((part) => (part.isCut ? [] : part.ticket))),
+      openBatches.batches.flatMap(({ parts }) => parts.flatMap((part) => (part.isCut ? [] : part.ticket))),
     );
-    const names = (await new Tickets(gate.run, endpoint.key).names()).filter((name) => !out.has(name));
-    if (gathering.isOver(names, ledger.batches.length)) await submitBatch(this.desk, gate, names, signal);
+    const names = (await new PendingSteps(gate.run, endpoint.key).names()).filter((name) => !out.has(name));
+    if (gathering.isOver(names, openBatches.batches.length)) await submitBatch(this.deps, gate, names, signal);
   }
 
   private async follow(sent: SentBatch, gate: RunGate, rounds: Rounds): Promise<void> {
-    const { client, ledger, queue, workplace } = this.desk;
+    const { client, openBatches, queue, workerDeps } = this.deps;
     const ageMs = Date.now() - sent.at;
     if (Date.now() - (this.lookedAt.get(sent) ?? 0) < Math.min(ageMs / 10, LONGEST_REST_MS)) return;
     const isOwn = sent.run === gate.run.name;
@@ -99,18 +99,18 @@ export class BatchClerk {
       const batch = await client.find(sent);
       this.lookedAt.set(sent, Date.now());
       if (!batch) {
-        if (ageMs > CREATION_MS) await dropBatch(this.desk, sent);
+        if (ageMs > CREATION_MS) await dropBatch(this.deps, sent);
       } else if (batch.status === 'failed') {
         rounds.setbacks++;
         reason = await this.refused(sent, batch);
       } else if (['completed', 'expired', 'cancelled'].includes(batch.status)) {
-        reason = await collectBatch(this.desk, sent, batch, client.lines(batch));
-        await ledger.remove(sent);
+        reason = await collectBatch(this.deps, sent, batch, client.lines(batch));
+        await openBatches.remove(sent);
         await client.deleteFiles([sent.file, batch.output_file_id, batch.error_file_id]);
         queue.passed();
         rounds.setbacks = 0;
       } else {
-        if (!sent.id) await ledger.put({ ...sent, id: batch.id });
+        if (!sent.id) await openBatches.put({ ...sent, id: batch.id });
         // The run has gone online. What the batch has done by now is still delivered.
         const isUnwanted = isOwn && !sent.parts.some(({ role }) => gate.control.batch.includes(role));
         if (isUnwanted && batch.status === 'in_progress') await client.cancel(batch.id).catch(() => {});
@@ -120,7 +120,7 @@ export class BatchClerk {
       throw await gate.raise({
         reason:
           `The provider has no batch ${sent.id ?? sent.tag}, or no longer has its output. Resume with the URL and ` +
-          `key that sent it. To buy its requests again, delete ${workplace.store.location}/${ledger.prefix}/${sent.tag}.json.gz.`,
+          `key that sent it. To buy its requests again, delete ${workerDeps.store.location}/${openBatches.prefix}/${sent.tag}.json.gz.`,
       });
     }
     if (reason && isOwn) throw await gate.raise({ reason });
@@ -128,8 +128,8 @@ export class BatchClerk {
 
   /** Drops a batch that failed validation. Returns a reason to pause, unless a smaller batch may pass. */
   private async refused(sent: SentBatch, { errors }: Batch): Promise<string | undefined> {
-    const { queue, server, endpoint } = this.desk;
-    await dropBatch(this.desk, sent);
+    const { queue, server, endpoint } = this.deps;
+    await dropBatch(this.deps, sent);
     const [error = { message: 'It gave no reason.' }] = errors?.data ?? [];
     const { message } = classifyError(error, server);
     if (error.code === 'token_limit_exceeded') {
@@ -143,12 +143,12 @@ export class BatchClerk {
 
   /** Pauses the run for an error that waiting does not cure. */
   private async faultOf(error: APIError, gate: RunGate): Promise<string> {
-    const verdict = classifyError(error, this.desk.server);
+    const verdict = classifyError(error, this.deps.server);
     if (verdict.kind !== 'account' && verdict.kind !== 'request') return verdict.message;
     const isUnserved = verdict.kind === 'request' || error.status === 404 || error.status === 405;
     const remedy = isUnserved ? `Use a server that takes batches, ${WAY_OUT}` : `${verdict.remedy}`;
     throw await gate.raise({
-      reason: `The Batch API of ${this.desk.endpoint.name} says: ${verdict.message} ${remedy}.`,
+      reason: `The Batch API of ${this.deps.endpoint.name} says: ${verdict.message} ${remedy}.`,
     });
   }
 }

@@ -1,11 +1,11 @@
 import type { Prices } from '../core/model';
-import { type Bill, MARK_LENGTH } from '../core/steps';
+import { MARK_LENGTH, type StepUsage } from '../core/steps';
 import { sumUsage } from '../core/usage';
 import { digest } from '../store/digest';
 import { type Reply, usageOf } from './reply';
 
 /** What the distinct replies that a step used had cost, whoever bought them. */
-export function stepBill(model: string, used: ReadonlyMap<string, Reply>, prices: Prices | undefined): Bill {
+export function stepUsage(model: string, used: ReadonlyMap<string, Reply>, prices: Prices | undefined): StepUsage {
   const replies = [...used.values()];
   return {
     ...sumUsage(replies.map((reply) => usageOf(reply, prices))),

@@ -1,7 +1,7 @@
 import { RunStore } from '../../store/runs/run-store';
 import { isStoreFull, type Store } from '../../store/store';
 import { RunGate } from '../budget/run-gate';
-import { OpenJournals } from '../open-journals';
+import { OpenReplyCaches } from '../open-reply-caches';
 import { Board } from './board';
 import { Claims } from './claims';
 
@@ -9,17 +9,17 @@ import { Claims } from './claims';
 const TICK_MS = 500;
 
 /** What all the steps in one worker process share. */
-export class Workplace {
+export class WorkerDeps {
   readonly board: Board;
   readonly claims: Claims;
-  readonly journals: OpenJournals;
+  readonly replyCaches: OpenReplyCaches;
   private readonly gates = new Map<string, RunGate>();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(readonly store: Store) {
     this.board = new Board(store);
     this.claims = new Claims(store, this.board);
-    this.journals = new OpenJournals(store);
+    this.replyCaches = new OpenReplyCaches(store);
   }
 
   gate(run: string): RunGate {
@@ -53,7 +53,7 @@ export class Workplace {
   }
 
   private async save(): Promise<void> {
-    await this.journals.saveAll().catch(async (error: unknown) => {
+    await this.replyCaches.saveAll().catch(async (error: unknown) => {
       if (!isStoreFull(error)) throw error;
       for (const gate of this.gates.values()) if (gate.isBusy) await gate.raiseStoreFull();
     });

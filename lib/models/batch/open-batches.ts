@@ -6,7 +6,7 @@ import { deleteRecord, getRecord, putRecord, recordNames } from '../../store/rec
 import { RunStore } from '../../store/runs/run-store';
 import type { Store } from '../../store/store';
 
-/** One ticket's requests in a batch. */
+/** One pending step's requests in a batch. */
 export interface Part extends Pick<CallStep, 'scope' | 'variant' | 'stage' | 'role' | 'letters'> {
   ticket: string;
   keys: string[];
@@ -14,7 +14,7 @@ export interface Part extends Pick<CallStep, 'scope' | 'variant' | 'stage' | 'ro
   isCut?: true;
 }
 
-/** A batch whose replies are not in the journals yet. It is recorded before it is created. */
+/** A batch whose replies are not in the reply caches yet. It is recorded before it is created. */
 export interface SentBatch {
   /** Ours. The provider keeps it in the batch's metadata. */
   tag: string;
@@ -35,7 +35,7 @@ export const customId = (part: number, key: string): string => `${part}-${key}`;
 export const requestCount = (parts: Part[]): number => parts.reduce((sum, { keys }) => sum + keys.length, 0);
 
 /** One model's outstanding batches, of all runs. */
-export class Ledger {
+export class OpenBatches {
   readonly prefix: string;
   /** As of the last `refresh`. */
   batches: SentBatch[] = [];
@@ -55,7 +55,7 @@ export class Ledger {
     this.batches = found.filter((batch) => batch !== undefined);
   });
 
-  /** The keys of a journal's requests that are out. */
+  /** The keys of a reply cache's requests that are out. */
   keysOut(scope: string): Set<string> {
     return new Set(
       this.batches.flatMap(({ parts }) => parts.flatMap((part) => (part.scope === scope ? part.keys : []))),

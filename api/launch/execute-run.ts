@@ -6,19 +6,19 @@ import { readRunResults } from '../../lib/results/stored/run-results';
 import { keepReserve } from '../../lib/store/reserve';
 import { addPause, INTERRUPTED } from '../../lib/store/runs/pauses';
 import { limitsIn } from '../settings/endpoints';
-import type { Attendance } from './attend';
 import { detach } from './detach';
-import { checkLaunch, controlOf, dutiesOf, type Launch } from './launch';
-import { equip } from './serve';
+import { checkLaunch, controlOf, type Launch, workerQueuesOf } from './launch';
+import { prepareWorkers } from './serve';
+import type { SuperviseOptions } from './supervise-run';
 import { workflowLink } from './temporal-target';
 
-export interface Manner extends Attendance {
+export interface ExecuteOptions extends SuperviseOptions {
   /** Return once the run is started, with its workers in the background. */
   detach?: boolean;
 }
 
 /** Starts or resumes a run whose records are in the store, and sees it to its end or to a pause. */
-export async function carryOut(launch: Launch, manner: Manner): Promise<RunStatus> {
+export async function executeRun(launch: Launch, options: ExecuteOptions): Promise<RunStatus> {
   const { run, settings } = launch;
   const previous = await run.control.get();
   const control = controlOf(launch, previous);
@@ -31,10 +31,10 @@ export async function carryOut(launch: Launch, manner: Manner): Promise<RunStatu
   }
 
   checkLaunch(launch, control.budget);
-  const [{ target, endpoints, serve }, { RunWorkflowHandle, runWorkflowId }, { attend }] = await Promise.all([
-    equip(settings, dutiesOf(launch)),
+  const [{ target, endpoints, serve }, { RunWorkflowHandle, runWorkflowId }, { superviseRun }] = await Promise.all([
+    prepareWorkers(settings, workerQueuesOf(launch)),
     import('./run-workflow-handle.js'),
-    import('./attend.js'),
+    import('./supervise-run.js'),
   ]);
   for (const [role, letters] of Object.entries(launch.letters ?? {})) {
     const endpoint = endpoints.find(({ key }) => key === launch.endpoints[role as Role]?.key);
@@ -49,26 +49,26 @@ export async function carryOut(launch: Launch, manner: Manner): Promise<RunStatu
     const placed = { ...control, workflowId, link: workflowLink(target, workflowId) };
     const begin = async (begun: Control): Promise<void> => {
       // A limit given now outranks one that `vidqa limits` set earlier.
-      const cleared = Object.fromEntries(Object.keys(limitsIn(launch.conduct)).map((name) => [name, undefined]));
+      const cleared = Object.fromEntries(Object.keys(limitsIn(launch.launchOptions)).map((name) => [name, undefined]));
       if (Object.keys(cleared).length > 0) await changeManualLimits(run.store, Object.keys(begun.limits), cleared);
-      if (manner.signal?.aborted) await addPause(run, begun, INTERRUPTED);
+      if (options.signal?.aborted) await addPause(run, begun, INTERRUPTED);
       await Promise.all([run.control.put(begun), keepReserve(run.store)]);
       await workflow.startOrWake(launch.manifest, begun);
     };
-    if (manner.detach) {
+    if (options.detach) {
       await begin(placed);
       await detach(launch, placed).catch(async (error: unknown) => {
         await addPause(run, placed, { reason: 'Its background worker did not start.' });
         throw error;
       });
-      if (manner.signal?.aborted) await addPause(run, placed, INTERRUPTED);
+      if (options.signal?.aborted) await addPause(run, placed, INTERRUPTED);
       const results = await readRunResults(run);
       return runStatus(results, await readRunState(run, results));
     }
     const workers = await serve(run.store);
     try {
-      await begin({ ...placed, owner: workers.workplace.board.id });
-      return await attend(launch, workflow, workers, manner);
+      await begin({ ...placed, owner: workers.workerDeps.board.id });
+      return await superviseRun(launch, workflow, workers, options);
     } finally {
       await workers.stop();
     }

@@ -5,7 +5,7 @@ import type { EndedSample, PendingSample, Tallies } from '../lib/core/run-steps'
 import { type Sample, type SampleRef, sampleOf } from '../lib/core/sample';
 import type { SolvedExample } from '../lib/core/tools';
 import type { ProbedVideo } from '../lib/core/video';
-import { probeKey } from '../lib/store/footage';
+import { probeKey } from '../lib/store/media';
 import { getRecord } from '../lib/store/records';
 import { recordsDamaged } from '../lib/store/runs/pauses';
 import {
@@ -21,7 +21,7 @@ import { QuestionWindow } from './question-window';
 const PAGES_KEPT = 16;
 
 /** One launch of a run, as its workflows read and write it. What cannot change during a launch is read once. */
-export class RunBook {
+export class RunRecords {
   readonly window: QuestionWindow = new QuestionWindow();
   private readonly pages = new LRUCache<number, QuestionPage>({
     max: PAGES_KEPT,
@@ -37,11 +37,11 @@ export class RunBook {
     private readonly examples: SolvedExample[],
   ) {}
 
-  static async open(run: RunStore, control: Control): Promise<RunBook> {
+  static async open(run: RunStore, control: Control): Promise<RunRecords> {
     const [manifest, index, examples] = await Promise.all([run.manifest.get(), run.index.get(), run.examples.get()]);
     const lacksExamples = !examples && manifest?.variants.some((variant) => variant.examples.length > 0);
     if (!manifest || !index || lacksExamples) throw new RunPaused(recordsDamaged(run.store.location));
-    return new RunBook(run, control, manifest, index.slice(0, control.count), examples ?? []);
+    return new RunRecords(run, control, manifest, index.slice(0, control.count), examples ?? []);
   }
 
   get pageCount(): number {

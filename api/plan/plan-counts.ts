@@ -33,7 +33,7 @@ export interface Observed {
 }
 
 /** What dry runs have counted. Its size does not depend on the number of questions. */
-export class Ledger {
+export class PlanCounts {
   readonly stages = new Map<string, StageCount>();
   readonly observations = new Map<string, Observed>();
 

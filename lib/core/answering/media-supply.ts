@@ -1,12 +1,12 @@
 import { QuestionFailure } from '../failure';
 import type { Span } from '../question';
 import type { Sample } from '../sample';
-import type { Footage, Origin, Steps } from '../steps';
+import type { Media, Origin, Steps } from '../steps';
 import type { PromptItem } from '../tools';
 import type { ProbedVideo, VideoSource } from '../video';
 
 /** Gets one sample's frames and clips into the store, each once. */
-export class FootageSupply {
+export class MediaSupply {
   video: ProbedVideo | undefined;
   readonly blackFrames = new Set<number>();
   readonly clampedFrames = new Set<number>();
@@ -25,7 +25,7 @@ export class FootageSupply {
   }
 
   /** Moves the items' times onto the file's own clock. Published captions often run past its end. */
-  async locate(origin: Origin, items: PromptItem[]): Promise<{ footage?: Footage; items: PromptItem[] }> {
+  async locate(origin: Origin, items: PromptItem[]): Promise<{ footage?: Media; items: PromptItem[] }> {
     if (!items.some(({ frames, clip }) => frames?.length || clip)) return { items };
     const { content, duration } = await this.probe(origin);
     const { source, captions, question, frameSize } = this.sample;

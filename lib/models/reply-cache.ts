@@ -11,14 +11,14 @@ const MOST_SEGMENTS = 24;
 
 type Segment = [key: string, reply: Reply][];
 
-export function journalPrefix({ model, scope }: { model: string; scope: string }): string {
+export function replyCachePrefix({ model, scope }: { model: string; scope: string }): string {
   return `replies/${model}/${digest(scope)}`;
 }
 
 /** One model's replies about one video or question. Each write adds a segment, so writers need no lock. */
-export class Journal {
+export class ReplyCache {
   readonly replies = new Map<string, Reply>();
-  /** Purchases under way in this process. */
+  /** Requests under way in this process. */
   readonly flights = new Map<string, Promise<Reply>>();
   private readonly segments = new Set<string>();
   private unsaved: Segment = [];
@@ -69,8 +69,8 @@ export class Journal {
   }
 }
 
-export async function readJournal(store: Store, step: { model: string; scope: string }): Promise<Journal> {
-  const journal = new Journal(store, journalPrefix(step));
-  await journal.refresh();
-  return journal;
+export async function readReplyCache(store: Store, step: { model: string; scope: string }): Promise<ReplyCache> {
+  const cache = new ReplyCache(store, replyCachePrefix(step));
+  await cache.refresh();
+  return cache;
 }
