@@ -4,7 +4,7 @@ import { CallProgress } from '../lib/models/call-progress';
 import type { Endpoint } from '../lib/models/endpoint';
 import type { WorkerDeps } from '../lib/models/fleet/worker-deps';
 import type { ModelCaller } from '../lib/models/model-caller';
-import { stepUsage } from '../lib/models/step-usage';
+import { stepUsage } from '../lib/models/reply';
 import type { StepContext } from './as-activity';
 import type { BatchQueue } from './batch-queue';
 import { callOnline } from './call-online';

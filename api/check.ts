@@ -1,7 +1,7 @@
 import { MIN_CHOICES, type Question } from '../lib/core/question';
 import { ROLES, type Role } from '../lib/core/tools';
 import type { Dataset } from '../lib/datasets/read-questions';
-import { groupBy } from '../lib/results/scoring/group-by';
+import { groupBy } from '../lib/results/scoring/collections';
 import { openStore } from '../lib/store/open-store';
 import { checkRunName, RunStore } from '../lib/store/runs/run-store';
 import type { Store } from '../lib/store/store';

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import type { Manifest } from '../../lib/core/manifest';
 import type { Detail } from '../../lib/core/outcome';
 import { type ReplyCache, readReplyCache, replyCachePrefix } from '../../lib/models/reply-cache';
-import { groupBy } from '../../lib/results/scoring/group-by';
+import { groupBy } from '../../lib/results/scoring/collections';
 import type { RunResults } from '../../lib/results/stored/run-results';
 import { storedCalls } from '../../lib/results/stored/stored-calls';
 import { readStoredQuestions } from '../../lib/results/stored/stored-questions';

@@ -6,7 +6,7 @@ import type { Variant } from '../../lib/core/manifest';
 import type { Method } from '../../lib/core/method';
 import type { Question } from '../../lib/core/question';
 import { type Sample, sampleOf } from '../../lib/core/sample';
-import { groupBy } from '../../lib/results/scoring/group-by';
+import { groupBy } from '../../lib/results/scoring/collections';
 import type { Store } from '../../lib/store/store';
 import { solvedExamples } from '../launch/write-records';
 import type { PreparedRun } from '../prepare/prepare-run';

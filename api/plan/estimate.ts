@@ -2,8 +2,7 @@ import { DEFAULT_CONCURRENCY, type LimitName, type Limits } from '../../lib/core
 import { sumUsage, type Usage } from '../../lib/core/usage';
 import type { Endpoint } from '../../lib/models/endpoint';
 import { usageOf } from '../../lib/models/reply';
-import { groupBy } from '../../lib/results/scoring/group-by';
-import { sumOf } from '../../lib/results/scoring/sum-of';
+import { groupBy, sumOf } from '../../lib/results/scoring/collections';
 import type { PlanCounts, StageCount } from './plan-counts';
 import { SCENARIOS, type Scenario } from './stand-ins';
 

@@ -19,7 +19,6 @@ import { identityHash } from './identity';
 import { makeVariants } from './make-variants';
 import { findCaptions, findVideos, whole } from './read-media';
 import { checkLaunchOptions, type RunOptions } from './run-options';
-import { together } from './together';
 
 const DEFAULT_FRAME_SIZE = 512;
 
@@ -122,4 +121,16 @@ async function endpointsFor(variants: Variant[], modelRoles: ModelRoles): Promis
 
 function hashOfEach(values: unknown[]): string {
   return digest(values.map((value) => digest(JSON.stringify(value))).join());
+}
+
+/** As `Promise.all`, but it fails with the faults of every part, so that users can mend them all at once. */
+async function together<const Parts extends readonly unknown[]>(
+  ...parts: Parts
+): Promise<{ -readonly [Index in keyof Parts]: Awaited<Parts[Index]> }> {
+  const errors = (await Promise.allSettled(parts)).flatMap((part) => (part.status === 'rejected' ? [part.reason] : []));
+  if (errors.length === 0) return Promise.all(parts);
+  throw (
+    errors.find((error) => !(error instanceof InputError)) ??
+    new InputError([...new Set<string>(errors.flatMap(({ faults }) => faults))])
+  );
 }

@@ -1,6 +1,5 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import { InputError } from '../core/input-error';
-import { checkJsonRuns } from './check-json-runs';
 import { quote } from './faults';
 import { LIMITS, overLimit } from './limits';
 import type { Value } from './value';
@@ -94,4 +93,21 @@ function advice(problem: string, found: string): string {
   if (/^(-|NaN|Infinity|None)$/.test(found)) return 'JSON has no NaN, Infinity or None: write a number or null.';
   if (/^['‘“]/.test(found)) return 'Put text in straight double quotes.';
   return `Correct it at ${quote(found)} (${problem.replace(/\B[A-Z]/g, ' $&').toLowerCase()}).`;
+}
+
+/** The scanner builds a text escape by escape and a gap space by space, and would fill the memory before it returns. */
+function checkJsonRuns(text: string, file: string): void {
+  let [escapes, spaces] = [0, 0];
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    spaces = character === ' ' || character === '\t' ? spaces + 1 : 0;
+    if (character === '"') escapes = 0;
+    else if (character === '\\') {
+      escapes++;
+      at++;
+    }
+    if (escapes > LIMITS.jsonRun || spaces > LIMITS.jsonRun) {
+      throw new InputError(overLimit(file, LIMITS.jsonRun, 'escapes in one text or spaces in a row', 'Shorten it.'));
+    }
+  }
 }

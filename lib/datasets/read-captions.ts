@@ -1,8 +1,7 @@
 import type { CaptionTrack } from '../core/caption-track';
 import { InputError } from '../core/input-error';
 import { captionSources } from './caption-sources';
-import { Faults, quote, quoteSome } from './faults';
-import { lookalikes } from './lookalikes';
+import { Faults, lookalikes, quote, quoteSome } from './faults';
 import { matchNames } from './match-names';
 import { REMARKS, type Remark, trackOf } from './track-of';
 

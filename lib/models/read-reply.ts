@@ -1,7 +1,7 @@
 import type { FailureCause, Result } from '../core/failure';
 import { letterOf } from '../core/question';
 import { parseReply } from '../core/replies/parse-reply';
-import { stripReasoning } from '../core/replies/strip-reasoning';
+import { stripReasoning } from '../core/replies/plain-text';
 import type { CallStep, CallValue } from '../core/steps';
 import type { LetterScores, PromptItem } from '../core/tools';
 import type { Reply } from './reply';

@@ -1,5 +1,8 @@
 import type { Prices } from '../core/model';
+import { MARK_LENGTH, type StepUsage } from '../core/steps';
 import type { Usage } from '../core/usage';
+import { sumUsage } from '../core/usage';
+import { digest } from '../store/digest';
 
 /** A model's reply as the store keeps it, usable or not. */
 export interface Reply {
@@ -34,4 +37,17 @@ export function vectorText(vector: Float32Array): string {
 
 export function vectorOf({ text }: Reply): Float32Array {
   return new Float32Array(Uint8Array.from(Buffer.from(text, 'base64')).buffer);
+}
+
+/** What the distinct replies that a step used had cost, whoever bought them. */
+export function stepUsage(model: string, used: ReadonlyMap<string, Reply>, prices: Prices | undefined): StepUsage {
+  const replies = [...used.values()];
+  return {
+    ...sumUsage(replies.map((reply) => usageOf(reply, prices))),
+    served: [...new Set(replies.map(({ served }) => served))].filter(Boolean),
+    work: digest(model + [...used.keys()].sort().join()),
+    marks: Array.from(used.keys(), (key) => Buffer.from(key, 'hex').toString('base64url').slice(0, MARK_LENGTH)).join(
+      '',
+    ),
+  };
 }

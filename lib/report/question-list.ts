@@ -1,6 +1,6 @@
 import { InputError } from '../core/input-error';
 import type { LabelledQuestion } from '../core/question';
-import { groupBy } from '../results/scoring/group-by';
+import { groupBy } from '../results/scoring/collections';
 import { isCorrect } from '../results/scoring/scored-row';
 import type { ResultRow, RunResults } from '../results/stored/run-results';
 import { PAGE_SIZE, pageOf, type RunStore } from '../store/runs/run-store';

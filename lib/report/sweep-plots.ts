@@ -1,5 +1,5 @@
 import type { OptionValue } from '../core/method';
-import { groupBy } from '../results/scoring/group-by';
+import { groupBy } from '../results/scoring/collections';
 import type { Interval } from '../results/scoring/intervals';
 import type { System } from './systems';
 

@@ -2,7 +2,7 @@ import type { Manifest } from '../core/manifest';
 import type { Benchmark } from '../core/question';
 import { sumUsage } from '../core/usage';
 import { SPLITS } from '../datasets/layouts';
-import { groupBy } from '../results/scoring/group-by';
+import { groupBy } from '../results/scoring/collections';
 import type { EvidenceSpans } from '../results/scoring/score-grounding';
 import { summariseRun, type VariantSummary } from '../results/scoring/summarise-run';
 import type { RunUsage } from '../results/scoring/summarise-usage';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../results/scoring/group-by';
+import { groupBy } from '../../results/scoring/collections';
 import type { Interval } from '../../results/scoring/intervals';
 import { dataTitle, partialNotices, type System } from '../systems';
 import { PUBLISHED, type PublishedTable } from './published';

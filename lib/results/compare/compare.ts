@@ -1,3 +1,4 @@
+import binomialCdf from '@stdlib/stats-base-dists-binomial-cdf';
 import { InputError } from '../../core/input-error';
 import type { Benchmark } from '../../core/question';
 import { differenceInterval, type Interval } from '../scoring/intervals';
@@ -8,7 +9,6 @@ import { isCorrect, isScorable, type ScoredRow } from '../scoring/scored-row';
 import type { RunResults } from '../stored/run-results';
 import { differingSettings, type RunVariant, type SettingDifference } from './differing-settings';
 import { type DifferingStage, firstDifferingStage } from './first-differing-stage';
-import { mcnemar } from './mcnemar';
 
 /** A run's variant, which needs no name where it is the only one, or another tool's predictions. */
 export type Side = { results: RunResults; variant?: string } | { name: string; predictions: Predictions };
@@ -144,4 +144,9 @@ function pairUp(left: ScoredSide, right: ScoredSide): [ScoredRow, ScoredRow][] {
     }
     return [[row, other]];
   });
+}
+
+/** The two-sided p-value of McNemar's exact test, from how many questions only one side, or only the other, got right. */
+export function mcnemar(onlyA: number, onlyB: number): number {
+  return onlyA === onlyB ? 1 : Math.min(1, 2 * binomialCdf(Math.min(onlyA, onlyB), onlyA + onlyB, 0.5));
 }

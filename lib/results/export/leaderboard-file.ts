@@ -2,7 +2,7 @@ import { InputError } from '../../core/input-error';
 import type { Manifest } from '../../core/manifest';
 import type { Benchmark } from '../../core/question';
 import { digest } from '../../store/digest';
-import { groupBy } from '../scoring/group-by';
+import { groupBy } from '../scoring/collections';
 import type { VariantResults } from '../stored/run-results';
 import { csvText } from './csv-text';
 

@@ -1,6 +1,5 @@
 import tQuantile from '@stdlib/stats-base-dists-t-quantile';
-import { groupBy } from './group-by';
-import { sumOf } from './sum-of';
+import { groupBy, sumOf } from './collections';
 
 /** A 95% confidence interval. */
 export interface Interval {

@@ -1,6 +1,6 @@
 import type { Span } from '../../core/question';
+import { meanOf, sumOf } from './collections';
 import { isCorrect, isScorable, type ScoredRow } from './scored-row';
-import { meanOf, sumOf } from './sum-of';
 
 /** The annotated moments that answer each question, by its id. */
 export type EvidenceSpans = ReadonlyMap<string, readonly Span[]>;

@@ -1,9 +1,8 @@
 import type { Benchmark } from '../../core/question';
-import { groupBy } from './group-by';
+import { groupBy, meanOf, sumOf } from './collections';
 import { type Interval, proportionInterval } from './intervals';
 import { scoreTypes, type TypeScores } from './score-types';
 import { isCorrect, isScorable, type ScoredRow } from './scored-row';
-import { meanOf, sumOf } from './sum-of';
 
 /** Accuracy under each way that published results treat a failed question. */
 export interface Policies {

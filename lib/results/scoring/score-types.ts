@@ -1,7 +1,6 @@
 import type { Benchmark } from '../../core/question';
-import { groupBy } from './group-by';
+import { groupBy, meanOf } from './collections';
 import { isCorrect, type ScoredRow } from './scored-row';
-import { meanOf } from './sum-of';
 
 export interface TypeScore {
   labelled: number;

@@ -2,8 +2,7 @@ import type { Spending, StageUsage } from '../../core/outcome';
 import { MARK_LENGTH } from '../../core/steps';
 import type { Role } from '../../core/tools';
 import { addUsage, sumUsage, type Usage } from '../../core/usage';
-import { groupBy } from './group-by';
-import { sumOf } from './sum-of';
+import { groupBy, sumOf } from './collections';
 
 export interface Spent extends Usage {
   /** Replies that were not bought, because the store or an identical request had them. */

@@ -1,6 +1,6 @@
 import { resultsTable } from '../../../lib/report/results-table';
 import { PUBLISHED } from '../../../lib/report/tables/published';
-import { sumOf } from '../../../lib/results/scoring/sum-of';
+import { sumOf } from '../../../lib/results/scoring/collections';
 import { failed, type MadeUpRun, madeUpQuestions, madeUpResults, marked, stageUsage } from '../../support/made-up-run';
 
 function run(change: Partial<MadeUpRun> = {}) {

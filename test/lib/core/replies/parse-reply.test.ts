@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { parseReply } from '../../../../lib/core/replies/parse-reply';
-import { stripReasoning } from '../../../../lib/core/replies/strip-reasoning';
+import { stripReasoning } from '../../../../lib/core/replies/plain-text';
 import { dataFile, describeWithData } from '../../../support/real-data';
 
 const choices = ['C is cleaning dishes.', 'C is cooking', 'C sleeps'];

@@ -1,5 +1,4 @@
-import { compareSides } from '../../../../lib/results/compare/compare';
-import { mcnemar } from '../../../../lib/results/compare/mcnemar';
+import { compareSides, mcnemar } from '../../../../lib/results/compare/compare';
 import {
   failed,
   type MadeUpRun,
