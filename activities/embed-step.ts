@@ -8,6 +8,7 @@ import type { ModelCaller } from '../lib/models/model-caller';
 import { type Reply, stepUsage, vectorText } from '../lib/models/reply';
 import type { ReplyCache } from '../lib/models/reply-cache';
 import { type EmbedRequest, embedRequests, estimateTokens } from '../lib/models/request';
+import { similaritiesOf } from '../lib/models/stored-similarities';
 import type { StepContext } from './as-activity';
 import type { ModelDeps } from './call-step';
 import { loadMedia, MediaMissing, offlineMiss, spending } from './spending';
@@ -16,7 +17,7 @@ const TEXTS_PER_REQUEST = 64;
 
 export type EmbedDeps = ModelDeps & { openEmbedder?: () => Promise<LocalEmbedder> };
 
-/** Gets each input's vector into the reply cache. Its key there is the method's handle on it. */
+/** Gets each input's vector into the reply cache. The method gets their keys there as handles, or their similarities. */
 export function embedStep(deps: EmbedDeps, step: EmbedStep, stepContext: StepContext): ReturnType<Steps['embed']> {
   const { workerDeps, endpoint, caller, openEmbedder } = deps;
   const { gate } = stepContext;
@@ -45,8 +46,11 @@ export function embedStep(deps: EmbedDeps, step: EmbedStep, stepContext: StepCon
     gate.meter.addCacheHits(step, requests.length - bought);
     await gate.meter.flush();
     const used = new Map(requests.map(({ key }) => [key, cache.replies.get(key) as Reply]));
+    const embeddings = requests.map(({ key }) => used.get(key) as Reply);
     return {
-      vectors: requests.map(({ key }) => key as Vector),
+      ...(step.queries === undefined
+        ? { vectors: requests.map(({ key }) => key as Vector) }
+        : { vectors: [], similarities: similaritiesOf(embeddings, step.queries) }),
       bill: stepUsage(step.model, used, gate.control.prices[step.model]),
     };
   });
@@ -83,15 +87,20 @@ async function embedHere(
   const embedder = await (openEmbedder as () => Promise<LocalEmbedder>)().catch((error: unknown) => {
     throw new InputError(messageOf(error));
   });
-  for (const { key, prompt, footage } of requests) {
-    const pictures = await loadMedia(workerDeps.store, footage);
+  // A step has texts or frames. Its texts go together, since batches take under half the time.
+  const frames = requests.filter(({ footage }) => footage.length > 0);
+  for (const part of frames.length > 0 ? frames.map((frame) => [frame]) : [requests]) {
+    const [picture] = await loadMedia(workerDeps.store, part[0]?.footage ?? []);
     await limiter.turn(context);
     const startedAt = performance.now();
-    const embedding = pictures.length > 0 ? embedder.embedImages(pictures) : embedder.embedTexts([prompt]);
-    const [vector] = (await embedding.finally(() => limiter.release())) as [Float32Array];
-    const ms = Math.round(performance.now() - startedAt);
-    const reply = { text: vectorText(vector), input: 0, output: 0, ms, served: endpoint.identity.id };
-    cache.add(key, reply);
-    charge(context, [reply]);
+    const embedding = picture
+      ? Promise.all([embedder.embedImage(picture)])
+      : embedder.embedTexts(part.map(({ prompt }) => prompt));
+    const vectors = await embedding.finally(() => limiter.release());
+    const ms = Math.round((performance.now() - startedAt) / part.length);
+    const served = endpoint.identity.id;
+    const replies = vectors.map((vector) => ({ text: vectorText(vector), input: 0, output: 0, ms, served }));
+    for (const [index, { key }] of part.entries()) cache.add(key, replies[index] as Reply);
+    charge(context, replies);
   }
 }

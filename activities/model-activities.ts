@@ -5,6 +5,7 @@ import type { WorkerDeps } from '../lib/models/fleet/worker-deps';
 import type { LocalEmbedder } from '../lib/models/local-embedder';
 import { ModelCaller } from '../lib/models/model-caller';
 import type { Reply } from '../lib/models/reply';
+import type { EmbedderFolders } from '../lib/models/transformers';
 import { asActivity, type StepContext } from './as-activity';
 import { BatchQueue } from './batch-queue';
 import { callStep, IN_BATCH } from './call-step';
@@ -20,12 +21,14 @@ export interface ModelActivities {
 
 /** The steps of one model's queue. Its URL and key come from `endpoint`, never from a step. */
 export function modelActivities(workerDeps: WorkerDeps, endpoint: Endpoint): ModelActivities {
-  const { server, embedderCache, identity, key, name } = endpoint;
+  const { server, embedderFolders, identity, key, name } = endpoint;
   const caller = server && new ModelCaller(endpoint, server, workerDeps);
   const batches = server && new BatchQueue(workerDeps, endpoint, server);
   let embedder: Promise<LocalEmbedder> | undefined;
-  const openEmbedder = (cache: string): Promise<LocalEmbedder> => {
-    embedder ??= import('../lib/models/local-embedder.js').then((local) => local.openLocalEmbedder(identity.id, cache));
+  const openEmbedder = (folders: EmbedderFolders): Promise<LocalEmbedder> => {
+    embedder ??= import('../lib/models/local-embedder.js').then((local) =>
+      local.openLocalEmbedder(identity.id, folders),
+    );
     return embedder.catch((error: unknown) => {
       embedder = undefined;
       throw error;
@@ -36,7 +39,7 @@ export function modelActivities(workerDeps: WorkerDeps, endpoint: Endpoint): Mod
     endpoint,
     caller,
     batches,
-    openEmbedder: embedderCache ? () => openEmbedder(embedderCache) : undefined,
+    openEmbedder: embedderFolders ? () => openEmbedder(embedderFolders) : undefined,
   };
   workerDeps.board.quota(key);
 

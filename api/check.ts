@@ -1,4 +1,4 @@
-import { MIN_CHOICES, type Question } from '../lib/core/question';
+import type { Question } from '../lib/core/question';
 import { ROLES, type Role } from '../lib/core/tools';
 import type { Dataset } from '../lib/datasets/read-questions';
 import { groupBy } from '../lib/results/scoring/collections';
@@ -88,14 +88,11 @@ async function modelUses(
   const cued = await Promise.all(
     roles.map(async (role) => ({ role, endpoint: await findings.attempt(() => modelRoles.endpoint(role)) })),
   );
-  // A method may add a choice of its own.
-  const letters = asked.reduce((most, { choices }) => Math.max(most, choices.length), MIN_CHOICES) + 1;
+  const letters = made?.lettersFor(asked) ?? {};
   return [...groupBy(cued, ({ endpoint }) => `${endpoint?.name} ${endpoint?.key}`).values()].flatMap((parts) => {
     const endpoint = parts[0]?.endpoint;
     const own = parts.map(({ role }) => role);
-    return endpoint
-      ? [{ endpoint, roles: own, letters: own.some((role) => made?.weighs.includes(role)) ? letters : 0 }]
-      : [];
+    return endpoint ? [{ endpoint, roles: own, letters: Math.max(...own.map((role) => letters[role] ?? 0)) }] : [];
   });
 }
 

@@ -144,7 +144,7 @@ async function plannedModels(
   const manual = await readManualLimits(store);
   return [...groupBy(stages, ({ model }) => model)].map(([key, own]) => {
     const endpoint = Object.values(endpoints).find((each) => each.key === key) as Endpoint;
-    const given = endpoint.embedderCache ? {} : limitsIn(flags);
+    const given = endpoint.embedderFolders ? {} : limitsIn(flags);
     const limits = { concurrency: DEFAULT_CONCURRENCY, ...endpoint.limits, ...manual[key], ...given };
     return { name: endpoint.name, limits, ...modelTime(own, limits) };
   });

@@ -54,12 +54,10 @@ export function launchOf(
   launchOptions: RunOptions,
   settings: Settings,
 ): Launch {
-  const { manifest, count, endpoints, methods, weighs, questions } = prepared;
-  // A method may add a choice of its own.
-  const letters = questions.slice(0, count).reduce((most, { choices }) => Math.max(most, choices.length + 1), 0);
+  const { manifest, count, endpoints, methods, letters } = prepared;
   return {
     ...{ run: store, settings, manifest, count, endpoints, launchOptions },
     ownCode: methods.flatMap(({ own }) => own ?? []),
-    letters: Object.fromEntries(weighs.map((role) => [role, letters])),
+    letters,
   };
 }

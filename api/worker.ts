@@ -51,25 +51,25 @@ export async function worker(options: WorkerOptions = {}): Promise<RunningWorker
 async function endpointsToServe(options: WorkerOptions, settings: Settings): Promise<Endpoint[]> {
   const { queues = [], model } = options;
   const modelRoles = new ModelRoles(options, settings);
-  const offers = new Map<string, () => Promise<Endpoint>>();
-  for (const name of Object.keys(settings.config.models ?? {}))
-    offers.set(name, () => resolveEndpoint(name, 'reasoner', options, settings));
+  // A name may stand for several models: "local" has one for frames and one for text.
+  const offers: [queue: string, endpoint: () => Promise<Endpoint>][] = Object.keys(settings.config.models ?? {}).map(
+    (name) => [name, () => resolveEndpoint(name, 'reasoner', options, settings)],
+  );
   // The local embedder is served only when asked for, since it loads a model into this process.
   const hasModel = (role: Role): boolean =>
     role === 'embedder' ? typeof model === 'object' && Boolean(model.embedder) : Boolean(modelRoles.nameOf(role));
   for (const role of ROLES.filter(hasModel)) {
-    const name = modelRoles.nameOf(role) as string;
-    if (!offers.has(name)) offers.set(name, () => modelRoles.endpoint(role));
-    offers.set(role, () => modelRoles.endpoint(role));
+    for (const queue of [modelRoles.nameOf(role) as string, role])
+      offers.push([queue, () => modelRoles.endpoint(role)]);
   }
   if (queues.length === 0)
-    return (await Promise.all([...offers.values()].map((offer) => offer()))).filter(({ dedicated }) => !dedicated);
+    return (await Promise.all(offers.map(([, endpoint]) => endpoint()))).filter(({ dedicated }) => !dedicated);
 
-  const valid = ['workflows', 'media', ...offers.keys()];
+  const valid = [...new Set(['workflows', 'media', ...offers.map(([queue]) => queue)])];
   const unknown = queues.find((queue) => !valid.includes(queue));
   if (unknown !== undefined)
     throw new InputError(
       `--queue ${unknown}: no such queue. ${nearestName(unknown, valid)} A model comes from vidqa.yaml or --model.`,
     );
-  return Promise.all(queues.flatMap((queue) => offers.get(queue)?.() ?? []));
+  return Promise.all(offers.flatMap(([queue, endpoint]) => (queues.includes(queue) ? endpoint() : [])));
 }

@@ -2,8 +2,6 @@
 FROM node:22-bookworm-slim AS build
 WORKDIR /app
 COPY . .
-# Embeddings run on the CPU, so their runtime need not download CUDA libraries.
-ENV ONNXRUNTIME_NODE_INSTALL=skip
 RUN npm ci && npm run build && npm prune --omit=dev
 
 FROM node:22-bookworm-slim

@@ -12,7 +12,7 @@ import { withLock } from './with-lock';
 
 const START_LIMIT_MS = 180_000;
 
-interface Command {
+export interface Command {
   program: string;
   args: readonly string[];
   /** The whole environment: nothing else is inherited. */

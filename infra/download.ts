@@ -59,7 +59,7 @@ async function fetchRest(url: string, partial: string, notify: Notify): Promise<
   }
 }
 
-async function checksum(file: string): Promise<string> {
+export async function checksum(file: string): Promise<string> {
   const hash = createHash('sha256');
   await pipeline(createReadStream(file, { highWaterMark: 2 ** 20 }), hash);
   return hash.digest('hex');

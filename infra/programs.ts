@@ -28,7 +28,13 @@ const PROGRAMS: Record<ProgramName, Program> = {
   temporal: { spec: 'temporalio-cli=1.7.0', versionFlag: '--version', version: /Server (\d+\.\d+)/, oldest: '1.31' },
   ffmpeg: FFMPEG,
   ffprobe: FFMPEG,
-  'llama-server': { spec: 'llama.cpp=9222', versionFlag: '--version', version: /version: (\d+)/, oldest: '9222' },
+  // The build's number: `version: 9222 (...)` in older ones, and `version: 0.4.1-dev (build 10991, ...)` in newer.
+  'llama-server': {
+    spec: 'llama.cpp=9222',
+    versionFlag: '--version',
+    version: /version: (?:\S+ \(build )?(\d+)/,
+    oldest: '9222',
+  },
   weed: { spec: 'seaweedfs=4.18', versionFlag: 'version', version: /version \S+ (\d+\.\d+)/, oldest: '4.18' },
 };
 
@@ -63,7 +69,11 @@ async function isRecent(path: string, { versionFlag, version, oldest }: Program)
 async function llamaBuild(): Promise<string> {
   // On macOS the solver's own choice is the build that uses the GPU.
   if (process.platform === 'darwin') return '';
-  return /^GPU \d/m.test(await ask('nvidia-smi', '--list-gpus')) ? '=cuda*' : '=cpu*';
+  return (await hasNvidiaGpu()) ? '=cuda*' : '=cpu*';
+}
+
+export async function hasNvidiaGpu(): Promise<boolean> {
+  return /^GPU \d/m.test(await ask('nvidia-smi', '--list-gpus'));
 }
 
 /** What a program prints, or nothing when it is absent or broken. */

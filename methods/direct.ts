@@ -1,5 +1,5 @@
 import { defineMethod } from '../lib/core/method';
-import { ANSWER_REQUEST, finalAnswer } from './shared/final-answer';
+import { ANSWER_REQUEST, writtenAnswer } from './shared/final-answer';
 import { frameTimes } from './shared/frame-captions';
 
 export const direct = defineMethod<{ frames: number }, 'answer'>({
@@ -10,7 +10,7 @@ export const direct = defineMethod<{ frames: number }, 'answer'>({
 
   async answer(_question, tools, { frames }) {
     const items = [{ frames: frameTimes(tools.span, frames) }];
-    const { choice, explanation } = await finalAnswer(tools, { role: 'vision', items });
+    const { choice, explanation } = await writtenAnswer(tools, { role: 'vision', items });
     return { choice, captions: 0, evidence: { explanation } };
   },
 

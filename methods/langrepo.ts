@@ -2,10 +2,20 @@ import { required } from '../lib/core/failure';
 import { InputError } from '../lib/core/input-error';
 import { defineMethod } from '../lib/core/method';
 import type { Tools, Vector } from '../lib/core/tools';
+import {
+  ANSWER_OPTIONS,
+  type AnswerOptions,
+  type AnswerPrompt,
+  answerNeeds,
+  chooseAnswer,
+  settleAnswerBy,
+} from './shared/choose-answer';
 import { clipGrid } from './shared/clip-grid';
 import { evenChunks } from './shared/even-chunks';
-import { ANSWER_REQUEST, finalAnswer } from './shared/final-answer';
+import { ANSWER_REQUEST } from './shared/final-answer';
 import { itemAt } from './shared/item-at';
+import { joinNeeds } from './shared/join-needs';
+import { LETTER_PROMPT } from './shared/letter-answer';
 import { numberedFields, numberedLines } from './shared/numbered';
 import {
   CAPTION_OPTIONS,
@@ -13,12 +23,13 @@ import {
   type CaptionOptions,
   oneLine,
   plainCaptions,
+  sentencesOf,
   tagsNote,
 } from './shared/plain-captions';
 import { SUMMARY_PROMPT, SUMMARY_WORDS, summarise } from './shared/summarise';
 
-type LangRepoOptions = CaptionOptions & { chunks: string; mergeWindow: number; summaryWords: number };
-type PromptName = 'caption' | 'rewrite' | 'summary' | 'answer';
+type LangRepoOptions = CaptionOptions & AnswerOptions & { chunks: string; mergeWindow: number; summaryWords: number };
+type PromptName = 'caption' | 'rewrite' | 'summary' | AnswerPrompt;
 
 /** A line of the repository, and how many captions it stands for. */
 interface Entry {
@@ -35,14 +46,14 @@ export const langrepo = defineMethod<LangRepoOptions, PromptName>({
   name: 'langrepo',
   about: 'Merges similar captions in passes, summarises what is left in chunks, and answers from the summaries',
 
-  settle(options) {
-    if (/^[1-9]\d{0,3}(?:\+[1-9]\d{0,3}){0,9}$/.test(options.chunks)) return options;
+  settle(options, ...run) {
+    if (/^[1-9]\d{0,3}(?:\+[1-9]\d{0,3}){0,9}$/.test(options.chunks)) return settleAnswerBy(options, ...run);
     throw new InputError(`langrepo: chunks=${options.chunks} must give the chunks of each pass, as in 4 or 2+2.`);
   },
 
-  needs: () => ({ roles: ['reasoner', 'embedder'], captions: true }),
+  needs: (options) => joinNeeds({ roles: ['reasoner', 'embedder'], captions: true }, answerNeeds(options)),
 
-  async answer(_question, tools, options) {
+  async answer(question, tools, options) {
     const captions = await plainCaptions(tools, clipGrid(tools.span, options.clipSeconds), options);
     let chunks: Entry[][] = [captions.map(({ text }) => ({ text, count: 1 }))];
     let unmerged = 0;
@@ -58,14 +69,15 @@ export const langrepo = defineMethod<LangRepoOptions, PromptName>({
       chunk.map(({ text, count }) => ({ text: count > 1 ? `${text} (x${count})` : text })),
     );
     const summaries = await summarise(tools, parts, options.summaryWords);
-    const { choice, explanation } = await finalAnswer(tools, {
+    const { choice, evidence } = await chooseAnswer(question, tools, options, {
       values: { captions: summaries.join('\n\n'), tags: tagsNote(captions) },
+      texts: summaries.flatMap(sentencesOf),
     });
     return {
       choice,
       captions: captions.length,
       notes: unmerged > 0 ? { 'groups that the model left out, kept unmerged': unmerged } : undefined,
-      evidence: { explanation },
+      evidence,
     };
   },
 
@@ -74,6 +86,7 @@ export const langrepo = defineMethod<LangRepoOptions, PromptName>({
     chunks: { default: '4', on: { nextqa: '2+2', intentqa: '1' }, about: 'The chunks of each pass, joined by +' },
     mergeWindow: { default: 4, min: 2, on: { nextqa: 2 }, about: 'One entry in this many is a destination of merges' },
     summaryWords: SUMMARY_WORDS,
+    ...ANSWER_OPTIONS,
   },
 
   prompts: {
@@ -84,6 +97,7 @@ export const langrepo = defineMethod<LangRepoOptions, PromptName>({
 
 Rewrite each group as one sentence of about 20 words that keeps all its details. Reply with {count} lines and nothing else. Each has a group's number, a colon, and its sentence.`,
     summary: SUMMARY_PROMPT,
+    letter: LETTER_PROMPT,
     answer: `Here are summaries of the parts of a video, in time order.{tags}
 
 {captions}

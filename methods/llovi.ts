@@ -1,12 +1,24 @@
 import { defineMethod } from '../lib/core/method';
+import {
+  ANSWER_OPTIONS,
+  type AnswerOptions,
+  type AnswerPrompt,
+  answerNeeds,
+  chooseAnswer,
+  settleAnswerBy,
+} from './shared/choose-answer';
 import { clipGrid } from './shared/clip-grid';
-import { ANSWER_REQUEST, finalAnswer } from './shared/final-answer';
+import { ANSWER_REQUEST } from './shared/final-answer';
+import { joinNeeds } from './shared/join-needs';
+import { LETTER_PROMPT } from './shared/letter-answer';
 import {
   type CaptionOptions,
   listCaptions,
   plainCaptions,
+  sentencesOf,
   THINNED_CAPTION_OPTIONS,
   tagsNote,
+  textsOf,
 } from './shared/plain-captions';
 import { SUMMARY_PROMPT, SUMMARY_WORDS, summarise } from './shared/summarise';
 import {
@@ -14,33 +26,38 @@ import {
   BACKGROUND_PROMPTS,
   type BackgroundOptions,
   type BackgroundPrompt,
+  backgroundNeeds,
   describeBackground,
-  needsWithBackground,
+  settleBackground,
 } from './videoevent/background';
 
-type LloviOptions = CaptionOptions & BackgroundOptions & { summary: boolean; summaryWords: number };
+type LloviOptions = CaptionOptions & BackgroundOptions & AnswerOptions & { summary: boolean; summaryWords: number };
 
-export const llovi = defineMethod<LloviOptions, BackgroundPrompt | 'summary' | 'answer'>({
+export const llovi = defineMethod<LloviOptions, BackgroundPrompt | 'summary' | AnswerPrompt>({
   name: 'llovi',
   about: 'Answers from all the captions in one call, or from a summary of them',
 
-  needs: (options) => needsWithBackground(options, ['reasoner']),
+  settle: (options, ...run) => settleAnswerBy(settleBackground(options, ...run), ...run),
+
+  needs: (options) =>
+    joinNeeds({ roles: options.summary ? ['reasoner'] : [] }, backgroundNeeds(options), answerNeeds(options)),
 
   async answer(question, tools, options) {
     const captions = await plainCaptions(tools, clipGrid(tools.span, options.clipSeconds), options);
     const background = await describeBackground(question, tools, options, { captions });
     const [summary] = options.summary ? await summarise(tools, [captions], options.summaryWords) : [];
-    const { choice, explanation } = await finalAnswer(tools, {
+    const { choice, evidence } = await chooseAnswer(question, tools, options, {
       values: {
         captions: (summary ?? listCaptions(captions)) + background.text,
         tags: tagsNote(captions),
       },
+      texts: [...(summary ? sentencesOf(summary) : textsOf(captions)), ...background.sentences],
     });
     return {
       choice,
       captions: captions.length,
       notes: background.notes,
-      evidence: { explanation, captions, background: background.frame },
+      evidence: { ...evidence, captions, background: background.frame },
     };
   },
 
@@ -49,11 +66,13 @@ export const llovi = defineMethod<LloviOptions, BackgroundPrompt | 'summary' | '
     summary: { default: false, about: 'Answer from a summary that the question guides' },
     summaryWords: SUMMARY_WORDS,
     ...BACKGROUND_OPTIONS,
+    ...ANSWER_OPTIONS,
   },
 
   prompts: {
     ...BACKGROUND_PROMPTS,
     summary: SUMMARY_PROMPT,
+    letter: LETTER_PROMPT,
     answer: `Here is what happens in a video, in time order.{tags}
 
 {captions}

@@ -1,28 +1,49 @@
 import { defineMethod } from '../lib/core/method';
-import { ANSWER_REQUEST, finalAnswer } from './shared/final-answer';
+import {
+  ANSWER_OPTIONS,
+  type AnswerOptions,
+  type AnswerPrompt,
+  answerNeeds,
+  chooseAnswer,
+  settleAnswerBy,
+} from './shared/choose-answer';
+import { ANSWER_REQUEST } from './shared/final-answer';
 import { frameCaptions, frameTimes, QUESTION_CAPTION_PROMPT } from './shared/frame-captions';
-import { listCaptions } from './shared/plain-captions';
+import { joinNeeds } from './shared/join-needs';
+import { LETTER_PROMPT } from './shared/letter-answer';
+import { listCaptions, textsOf } from './shared/plain-captions';
 
-export const qvid = defineMethod<{ frames: number; captionTokens: number }, 'questionCaption' | 'answer'>({
+export const qvid = defineMethod<
+  AnswerOptions & { frames: number; captionTokens: number },
+  'questionCaption' | AnswerPrompt
+>({
   name: 'qvid',
   about: 'Captions frames with the question in mind, and answers from the captions alone',
 
-  needs: () => ({ roles: ['captioner', 'reasoner'], videos: true }),
+  settle: settleAnswerBy,
 
-  async answer(_question, tools, { frames, captionTokens }) {
+  needs: (options) => joinNeeds({ roles: ['captioner'], videos: true }, answerNeeds(options)),
+
+  async answer(question, tools, options) {
+    const { frames, captionTokens } = options;
     const times = frameTimes(tools.span, frames);
     const captions = await frameCaptions(tools, times, tools.prompts.questionCaption, captionTokens);
-    const { choice, explanation } = await finalAnswer(tools, { values: { captions: listCaptions(captions) } });
-    return { choice, captions: captions.length, evidence: { explanation, captions } };
+    const { choice, evidence } = await chooseAnswer(question, tools, options, {
+      values: { captions: listCaptions(captions), tags: '' },
+      texts: textsOf(captions),
+    });
+    return { choice, captions: captions.length, evidence: { ...evidence, captions } };
   },
 
   options: {
     frames: { default: 64, min: 1, max: 1024, about: 'How many evenly spaced frames' },
     captionTokens: { default: 30, min: 1, about: 'The most tokens in a caption' },
+    ...ANSWER_OPTIONS,
   },
 
   prompts: {
     questionCaption: QUESTION_CAPTION_PROMPT,
+    letter: LETTER_PROMPT,
     answer: `Here are captions of evenly spaced frames of a video, in time order.
 
 {captions}

@@ -3,12 +3,27 @@ import { defineMethod } from '../lib/core/method';
 import { letterOf, type Span } from '../lib/core/question';
 import type { TemplateValues } from '../lib/core/template';
 import type { Tools, Vector } from '../lib/core/tools';
+import {
+  ANSWER_OPTIONS,
+  type AnswerOptions,
+  type AnswerPrompt,
+  type Chosen,
+  chooseAnswer,
+} from './shared/choose-answer';
 import { clipGrid } from './shared/clip-grid';
-import { type EmbeddedClips, embedClips, needsWithEmbeddings } from './shared/embed-clips';
-import { ANSWER_REQUEST, finalAnswer, QUESTION_BLOCK } from './shared/final-answer';
+import { type EmbeddedClips, embedClips, needsWithEmbeddings, settleWithEmbeddings } from './shared/embed-clips';
+import { ANSWER_REQUEST, QUESTION_BLOCK } from './shared/final-answer';
 import { itemAt } from './shared/item-at';
+import { LETTER_PROMPT } from './shared/letter-answer';
 import { numberedFields, numberedLines } from './shared/numbered';
-import { CAPTION_OPTIONS, type Caption, type CaptionOptions, plainCaptions, tagsNote } from './shared/plain-captions';
+import {
+  CAPTION_OPTIONS,
+  type Caption,
+  type CaptionOptions,
+  plainCaptions,
+  tagsNote,
+  textsOf,
+} from './shared/plain-captions';
 import {
   BACKGROUND_OPTIONS,
   BACKGROUND_PROMPTS,
@@ -17,8 +32,8 @@ import {
   describeBackground,
 } from './videoevent/background';
 
-type VideoAgentOptions = CaptionOptions & BackgroundOptions & { firstFrames: number; rounds: number };
-type PromptName = BackgroundPrompt | 'answer' | 'sufficiency' | 'search';
+type VideoAgentOptions = CaptionOptions & BackgroundOptions & AnswerOptions & { firstFrames: number; rounds: number };
+type PromptName = BackgroundPrompt | AnswerPrompt | 'sufficiency' | 'search';
 
 /** The unseen clips between two known ones: indices from `from` up to, but without, `to`. */
 interface Gap {
@@ -35,6 +50,8 @@ export const videoagent = defineMethod<VideoAgentOptions, PromptName>({
   name: 'videoagent',
   about: 'Answers from five frames, and looks for more frames while it judges the evidence too thin',
 
+  settle: settleWithEmbeddings,
+
   needs: needsWithEmbeddings,
 
   async answer(question, tools, options) {
@@ -50,7 +67,8 @@ export const videoagent = defineMethod<VideoAgentOptions, PromptName>({
         options,
       );
       const values = { captions: timedLines(captions) + background.text, tags: tagsNote(captions) };
-      return { known, captions, values, ...(await finalAnswer(tools, { values })) };
+      const texts = [...textsOf(captions), ...background.sentences];
+      return { known, captions, values, ...(await chooseAnswer(question, tools, options, { values, texts })) };
     };
 
     let latest = await answerFrom(evenlySpaced(clips.length, options.firstFrames));
@@ -70,12 +88,12 @@ export const videoagent = defineMethod<VideoAgentOptions, PromptName>({
       stopped = { 'questions that kept an earlier answer after an unusable reply': 1 };
     }
 
-    const { choice, explanation, captions } = latest;
+    const { choice, evidence, captions } = latest;
     return {
       choice,
       captions: captions.length,
       notes: { ...background.notes, ...embedded?.notes, ...stopped },
-      evidence: { explanation, captions, background: background.frame },
+      evidence: { ...evidence, captions, background: background.frame },
     };
   },
 
@@ -84,10 +102,12 @@ export const videoagent = defineMethod<VideoAgentOptions, PromptName>({
     firstFrames: { default: 5, min: 2, about: 'Evenly spaced frames to start from, the first and last among them' },
     rounds: { default: 3, min: 1, max: 10, about: 'The most times that it answers; the last answer is final' },
     ...BACKGROUND_OPTIONS,
+    ...ANSWER_OPTIONS,
   },
 
   prompts: {
     ...BACKGROUND_PROMPTS,
+    letter: LETTER_PROMPT,
     answer: `Here are captions of a few frames of a video, with their times.{tags}
 
 {captions}
@@ -129,7 +149,7 @@ function gapsBetween(known: number[]): Gap[] {
 
 async function sufficiency(
   tools: Tools<PromptName>,
-  { values, choice, explanation = '' }: { values: TemplateValues; choice: number; explanation?: string },
+  { values, choice, evidence: { explanation = '' } }: Chosen & { values: TemplateValues },
 ): Promise<number> {
   const [reply] = await tools.stage('sufficiency', () =>
     tools.ask({

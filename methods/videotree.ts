@@ -3,10 +3,12 @@ import { defineMethod } from '../lib/core/method';
 import { letterOf } from '../lib/core/question';
 import { questionValues, render } from '../lib/core/template';
 import type { Cluster, ClusterJob, SolvedExample, Tools, Vector } from '../lib/core/tools';
+import { ANSWER_OPTIONS, type AnswerOptions, type AnswerPrompt, chooseAnswer } from './shared/choose-answer';
 import { clipGrid } from './shared/clip-grid';
-import { embedClips, needsWithEmbeddings } from './shared/embed-clips';
-import { ANSWER_LINES, ANSWER_REQUEST, finalAnswer, QUESTION_BLOCK, UNREAD_ANSWER } from './shared/final-answer';
+import { embedClips, needsWithEmbeddings, settleWithEmbeddings } from './shared/embed-clips';
+import { ANSWER_LINES, ANSWER_REQUEST, QUESTION_BLOCK, UNREAD_ANSWER } from './shared/final-answer';
 import { itemAt } from './shared/item-at';
+import { LETTER_PROMPT } from './shared/letter-answer';
 import { numberedLines } from './shared/numbered';
 import {
   CAPTION_OPTIONS,
@@ -16,6 +18,7 @@ import {
   oneLine,
   plainCaptions,
   tagsNote,
+  textsOf,
 } from './shared/plain-captions';
 import {
   BACKGROUND_OPTIONS,
@@ -26,8 +29,8 @@ import {
 } from './videoevent/background';
 
 type TreeOptions = { clusters: number; maxClusters: number; enough: number; branches: number };
-type VideoTreeOptions = CaptionOptions & BackgroundOptions & TreeOptions & { examples: number };
-type PromptName = BackgroundPrompt | 'keyFrames' | 'answer';
+type VideoTreeOptions = CaptionOptions & BackgroundOptions & AnswerOptions & TreeOptions & { examples: number };
+type PromptName = BackgroundPrompt | 'keyFrames' | AnswerPrompt;
 
 /** A cluster whose members are clips, and how many levels of the tree to keep from it down: its relevance score. */
 type Node = Cluster & { levels: number };
@@ -37,6 +40,8 @@ const TOP_SCORE = 3;
 export const videotree = defineMethod<VideoTreeOptions, PromptName>({
   name: 'videotree',
   about: 'Clusters the frames, and takes more captions from the clusters that matter more',
+
+  settle: settleWithEmbeddings,
 
   needs: (options, given) => ({
     ...needsWithEmbeddings(options, given),
@@ -61,14 +66,15 @@ export const videotree = defineMethod<VideoTreeOptions, PromptName>({
 
     const background = await describeBackground(question, tools, options, { captions: all });
     const examples = tools.examples.slice(0, options.examples);
-    const { choice, explanation } = await finalAnswer(tools, {
+    const { choice, evidence } = await chooseAnswer(question, tools, options, {
       values: { captions: listExamples(examples) + listCaptions(captions) + background.text, tags: tagsNote(captions) },
+      texts: [...textsOf(captions), ...background.sentences],
     });
     return {
       choice,
       captions: examples.reduce((sum, example) => sum + example.captions.length, captions.length),
       notes: { ...notes, ...background.notes },
-      evidence: { explanation, captions, background: background.frame },
+      evidence: { ...evidence, captions, background: background.frame },
     };
   },
 
@@ -80,6 +86,7 @@ export const videotree = defineMethod<VideoTreeOptions, PromptName>({
     branches: { default: 4, min: 2, max: 256, about: 'Sub-clusters of a relevant cluster, at each level' },
     examples: { default: 0, min: 0, max: 32, about: 'Solved questions to show first; they are left out of the score' },
     ...BACKGROUND_OPTIONS,
+    ...ANSWER_OPTIONS,
   },
 
   prompts: {
@@ -93,6 +100,7 @@ ${QUESTION_BLOCK}
 Pick the option that fits best. Then score how much each frame helps with the question: 1 for little, 2 for some, 3 for much. Reply with these four lines:
 ${ANSWER_LINES}
 frame relevance: {count} scores in square brackets, in the order of the frames`,
+    letter: LETTER_PROMPT,
     answer: `Here are captions of the frames of a video that matter for a question, in time order.{tags}
 
 {captions}

@@ -3,9 +3,7 @@ import { execSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-// Embeddings run on the CPU, so their runtime need not download CUDA libraries.
-const run = (command) =>
-  execSync(command, { stdio: ['ignore', 2, 2], env: { ...process.env, ONNXRUNTIME_NODE_INSTALL: 'skip' } });
+const run = (command) => execSync(command, { stdio: ['ignore', 2, 2] });
 
 try {
   if (changedAt('node_modules/.package-lock.json') < changedAt('npm-shrinkwrap.json')) {

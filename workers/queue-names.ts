@@ -14,9 +14,9 @@ export function mediaQueue(store: string, videosAreLocal: boolean): string {
   return videosAreLocal ? `media-${short(`${store} ${hostname()}`)}` : `media-s3-${short(store)}`;
 }
 
-export function modelQueue(store: string, { key, identity, server, embedderCache, dedicated }: Endpoint): string {
+export function modelQueue(store: string, { key, identity, server, embedderFolders, dedicated }: Endpoint): string {
   const access =
-    dedicated || embedderCache ? 'its own' : server ? `${server.apiKeyEnv} ${server.serviceTier}` : 'replay';
+    dedicated || embedderFolders ? 'its own' : server ? `${server.apiKeyEnv} ${server.serviceTier}` : 'replay';
   return `${identity.id
     .split('/')
     .at(-1)

@@ -4,7 +4,7 @@ import type { Endpoint, Server } from '../../lib/models/endpoint';
 import { ModelClient } from '../../lib/models/model-client';
 import type { Store } from '../../lib/store/store';
 import { probeLogprobs } from '../launch/probe-logprobs';
-import { isLocalModel, readKey } from '../settings/endpoints';
+import { readKey } from '../settings/endpoints';
 import type { Findings } from './findings';
 
 const TIMEOUT_MS = 15_000;
@@ -43,7 +43,7 @@ export async function checkModel(use: ModelUse, probing: Probing): Promise<Check
   const skipped = (why: string): CheckedModel => ({ ...checked, notProbed: [`anything, since ${why}`] });
   if (probing.offline) return skipped('the run is offline');
   if (endpoint.dedicated) return skipped('it is dedicated, and served by a worker elsewhere');
-  if (!endpoint.server || isLocalModel(endpoint)) return skipped('vidqa starts it with the run');
+  if (!endpoint.server || endpoint.start) return skipped('vidqa starts it with the run');
   const key = await probing.findings.attempt(() => ({ apiKey: readKey(endpoint) }));
   if (!key) return skipped('its key cannot be read');
 

@@ -10,7 +10,7 @@ import { mediaQueue, modelQueue, workflowQueue } from '../../workers/queue-names
 import { bundleHash, type OwnCode } from '../../workers/workflow-bundle';
 import type { Endpoints } from '../prepare/prepare-run';
 import type { LaunchOptions } from '../prepare/run-options';
-import { checkToldApart, isLocalModel, limitsIn, readKey } from '../settings/endpoints';
+import { checkToldApart, limitsIn, readKey } from '../settings/endpoints';
 import type { Settings } from '../settings/settings';
 import type { WorkerQueues } from './serve';
 
@@ -66,7 +66,7 @@ function checkBatched(role: Role, endpoints: Endpoints): void {
   if (role === 'embedder') refuse('embeddings do not go in batches. Leave this role out.');
   const endpoint =
     endpoints[role] ?? refuse(`the run calls no ${role}. Its roles: ${Object.keys(endpoints).join(', ')}.`);
-  if (isLocalModel(endpoint)) refuse('the local model has no Batch API, and costs nothing. Leave this role out.');
+  if (endpoint.start) refuse('a local model has no Batch API, and costs nothing. Leave this role out.');
 }
 
 /** The control record of a new attempt. What the attempt leaves unsaid stays as the one before had it. */
@@ -86,7 +86,7 @@ export function controlOf(launch: Launch, previous: Control | undefined): Contro
     budget: launchOptions.budget ?? previous?.budget,
     prices: { ...previous?.prices, ...byModel(({ prices }) => prices) },
     flags,
-    limits: byModel(({ limits, embedderCache }) => (embedderCache ? limits : { ...limits, ...flags })),
+    limits: byModel(({ limits, embedderFolders }) => (embedderFolders ? limits : { ...limits, ...flags })),
     batch: launchOptions.batch ?? previous?.batch ?? [],
     offline: launchOptions.offline ?? false,
     queues: {

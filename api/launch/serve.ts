@@ -27,7 +27,7 @@ export async function prepareWorkers(
   ];
   const [target, endpoints, media, bundles, { startWorkers }] = await Promise.all([
     temporalTarget(settings),
-    Promise.all(distinct.map((endpoint) => connectEndpoint(endpoint, settings))),
+    Promise.all(distinct.map(connectEndpoint)),
     queues.media ? findFfmpeg(settings) : undefined,
     Promise.all(queues.workflows.map((own) => workflowBundle(own, bundlesFolder(settings.home)))),
     import('../../workers/start-workers.js'),

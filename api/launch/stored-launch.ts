@@ -5,6 +5,7 @@ import { identityDifferences } from '../prepare/identity';
 import type { Endpoints } from '../prepare/prepare-run';
 import type { LaunchOptions } from '../prepare/run-options';
 import { limitsIn, openAiBaseUrl, resolveEndpoint, type ServerOptions } from '../settings/endpoints';
+import { isLocalName, roleToResume } from '../settings/local-endpoints';
 import type { OpenedRun } from '../settings/with-run';
 import type { Launch } from './launch';
 
@@ -29,7 +30,7 @@ export async function storedLaunch(
   const flags = { baseUrl: options.baseUrl ?? record?.baseUrl, apiKeyEnv: options.apiKeyEnv ?? record?.apiKeyEnv };
   const { offline = control.offline } = options;
   const usesDefaultServer = Object.values(manifest.models).some(
-    ({ name }) => !/^local(:|$)/.test(name) && !(settings.config.models?.[name]?.baseUrl ?? flags.baseUrl),
+    ({ name }) => !isLocalName(name) && !(settings.config.models?.[name]?.baseUrl ?? flags.baseUrl),
   );
   // OPENAI_API_KEY belongs to the server that this variable names, so the run can neither follow it nor ignore it.
   if (record && usesDefaultServer && !offline && record.openAiBaseUrl !== openAiBaseUrl()) {
@@ -40,7 +41,7 @@ export async function storedLaunch(
   for (const [role, model] of Object.entries(manifest.models)) {
     endpoints[role as Role] = offline
       ? { ...model, limits: {}, dedicated: false }
-      : await resolveEndpoint(model.name, role as Role, flags, settings);
+      : await resolveEndpoint(model.name, roleToResume(model, role as Role), flags, settings);
   }
   const differences = identityDifferences(manifest, { ...manifest, models: endpoints });
   if (differences.length > 0) {

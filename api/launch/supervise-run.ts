@@ -7,7 +7,6 @@ import { type RunState, type RunStatus, readRunState, runStatus } from '../../li
 import { readRunResults, runResultsReader } from '../../lib/results/stored/run-results';
 import { addPause, INTERRUPTED, OWNER_GONE } from '../../lib/store/runs/pauses';
 import type { Workers } from '../../workers/start-workers';
-import { connectEndpoint, isLocalModel } from '../settings/endpoints';
 import { type Launch, workerQueuesOf } from './launch';
 import type { RunWorkflowHandle } from './run-workflow-handle';
 import { temporalTarget } from './temporal-target';
@@ -98,8 +97,7 @@ export async function superviseRun(
 async function revive(launch: Launch, workflow: RunWorkflowHandle): Promise<void> {
   const { run, settings } = launch;
   await temporalTarget(settings);
-  for (const endpoint of workerQueuesOf(launch).endpoints.filter(isLocalModel))
-    if (endpoint.server) await connectEndpoint(endpoint, settings);
+  for (const endpoint of workerQueuesOf(launch).endpoints) await endpoint.start?.();
   const running = await workflow.running();
   if (running && running.memo?.paused !== OWNER_GONE.reason) return;
   const results = await readRunResults(run);

@@ -14,6 +14,7 @@ import { noUsage } from '../../lib/core/usage';
 import type { Reply } from '../../lib/models/reply';
 import { readReplyCache } from '../../lib/models/reply-cache';
 import { estimateTokens } from '../../lib/models/request';
+import { similaritiesOf } from '../../lib/models/stored-similarities';
 import { type StoredCall, storedCalls } from '../../lib/results/stored/stored-calls';
 import type { Store } from '../../lib/store/store';
 import type { Probes } from '../prepare/probe-videos';
@@ -53,7 +54,8 @@ export class DrySteps {
         const calls = await this.callsOf(step);
         const missing = this.planCounts.stage(step).missing[scenario];
         if (this.count(step, calls, scenario).length > 0) missing.requests++;
-        return { vectors: calls.map((call) => lastKey(call) as Vector), bill: NO_STEP_USAGE };
+        const similarities = step.queries === undefined ? undefined : drySimilarities(calls, step.queries, scenario);
+        return { vectors: calls.map((call) => lastKey(call) as Vector), similarities, bill: NO_STEP_USAGE };
       },
       cluster: async (step) => {
         const { clusterStored } = await vectorMaths();
@@ -132,6 +134,15 @@ export class DrySteps {
     const replies = await kept(this.replyCaches, `${step.model}\n${step.scope}`, read);
     return kept(this.lookUps, JSON.stringify({ ...step, variant: '', order: 0 }), () => work(replies)) as T;
   }
+}
+
+function drySimilarities(calls: StoredCall[], queries: number, scenario: Scenario): number[][] {
+  const stored = calls.flatMap(({ attempts }) => attempts[0]?.reply ?? []);
+  if (stored.length === calls.length) return similaritiesOf(stored, queries);
+  return calls.slice(queries).map((call) => {
+    const draw = drawing(lastKey(call), scenario);
+    return Array.from({ length: queries }, () => draw(0, 100) / 100);
+  });
 }
 
 function lastKey({ attempts }: StoredCall): string {

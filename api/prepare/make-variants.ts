@@ -2,12 +2,13 @@ import { messageOf } from '../../lib/core/failure';
 import { InputError } from '../../lib/core/input-error';
 import type { Variant } from '../../lib/core/manifest';
 import type { Needs, Options } from '../../lib/core/method';
+import { MIN_CHOICES, type Question } from '../../lib/core/question';
 import type { Given, Role } from '../../lib/core/tools';
 import type { Dataset } from '../../lib/datasets/read-questions';
 import { checkRole, type ModelRoles } from '../settings/model-roles';
 import type { ChosenMethod } from './choose-methods';
 import { promptsOf } from './prompt-files';
-import { checkNames, type OptionValues, type Setting, sweep } from './sweep';
+import { checkNames, entriesFor, type OptionValues, type Setting, sweep } from './sweep';
 
 export interface VariantOptions {
   set?: OptionValues;
@@ -17,11 +18,15 @@ export interface VariantOptions {
   captions?: string;
 }
 
+export type Letters = Partial<Record<Role, number>>;
+
+type Candidate = ChosenMethod & Setting & { replaced: string[] };
+
 export interface Variants {
   variants: Variant[];
   given: Given;
-  /** The roles that must return log-probabilities. */
-  weighs: Role[];
+  /** How many letters' log-probabilities each role must return, for these questions. */
+  lettersFor(questions: readonly Question[]): Letters;
 }
 
 /** Every method under every setting, each checked against what the run has to offer. */
@@ -35,9 +40,10 @@ export async function makeVariants(
   const methods = chosen.map(({ method }) => method);
   checkNames(set, methods, 'options', '--set');
   checkNames(prompts, methods, 'prompts', '--prompt');
-  const settings = chosen.flatMap((each) =>
-    sweep(each.method, set, dataset.benchmark).map((setting) => ({ ...each, ...setting })),
-  );
+  const settings = chosen.flatMap((each): Candidate[] => {
+    const replaced = entriesFor(each.method, each.method.prompts, prompts).map(([name]) => name);
+    return sweep(each.method, set, dataset.benchmark).map((setting) => ({ ...each, ...setting, replaced }));
+  });
 
   // Which roles are needed and what their models can do depend on each other, so first assume the best of them.
   const hoped = {
@@ -45,8 +51,12 @@ export async function makeVariants(
     captions: Boolean(options.captions),
     frameEmbeddings: true,
     rawLogits: true,
+    bundled: modelRoles.bundled(),
+    textEmbeddings: modelRoles.hasEmbedder(),
   };
-  const roles = settings.flatMap((setting) => settle(setting, hoped).needs.roles);
+  const hopedNeeds = settings.map((setting) => settle(setting, hoped).needs);
+  if (hopedNeeds.some(({ comparesTexts }) => comparesTexts)) modelRoles.useSentenceEncoder();
+  const roles = hopedNeeds.flatMap((needs) => needs.roles);
   const given: Given = {
     ...hoped,
     frameEmbeddings: roles.includes('embedder') && Boolean((await modelRoles.endpoint('embedder')).embedsFrames),
@@ -54,14 +64,14 @@ export async function makeVariants(
   };
 
   const variants: Variant[] = [];
-  const weighs = new Set<Role>();
+  const allNeeds: Needs[] = [];
   for (const setting of settings) {
     const { options: settled, needs } = settle(setting, given);
     const readsCaptions = Boolean(needs.captions && given.captions);
     const makesCaptions = Boolean(needs.captions && !given.captions);
     const readsVideos = Boolean(needs.videos) || makesCaptions;
     if (readsVideos && !given.videos) throw new InputError(lacksVideos(setting, settled, needs));
-    for (const role of needs.weighs ?? []) weighs.add(role);
+    allNeeds.push(needs);
     variants.push({
       name: setting.name,
       method: setting.method.name,
@@ -71,17 +81,31 @@ export async function makeVariants(
       roles: [
         ...new Set<Role>([...(makesCaptions ? ['captioner' as const] : []), ...needs.roles, ...(needs.weighs ?? [])]),
       ],
+      departures: needs.departures?.length ? needs.departures : undefined,
       readsCaptions,
       readsVideos,
       examples: exampleIds(setting.name, needs.examples ?? 0, dataset, given),
     });
   }
-  return { variants, given, weighs: [...weighs] };
+  return { variants, given, lettersFor: (questions) => lettersOf(allNeeds, questions) };
 }
 
-function settle({ method, options: chosen }: ChosenMethod & Setting, given: Given): { options: Options; needs: Needs } {
+function lettersOf(allNeeds: Needs[], questions: readonly Question[]): Letters {
+  const choices = questions.reduce((most, question) => Math.max(most, question.choices.length), MIN_CHOICES);
+  const most: Letters = {};
+  for (const { weighs = [], letters } of allNeeds) {
+    for (const role of weighs) {
+      // Unless it says otherwise, a method may add a choice of its own.
+      const wanted = letters?.[role] ?? choices + 1;
+      most[role] = Math.max(most[role] ?? 0, wanted === 'choices' ? choices : wanted);
+    }
+  }
+  return most;
+}
+
+function settle({ method, options: chosen, replaced }: Candidate, given: Given): { options: Options; needs: Needs } {
   try {
-    const options = method.settle?.(chosen, given) ?? chosen;
+    const options = method.settle?.(chosen, given, replaced) ?? chosen;
     const needs = method.needs(options, given);
     for (const role of needs.roles) checkRole(role, `${method.name}'s needs()`);
     return { options, needs };

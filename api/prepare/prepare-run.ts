@@ -16,7 +16,7 @@ import type { Settings } from '../settings/settings';
 import { VERSION } from '../settings/version';
 import { type ChosenMethod, chooseMethods } from './choose-methods';
 import { identityHash } from './identity';
-import { makeVariants } from './make-variants';
+import { type Letters, makeVariants } from './make-variants';
 import { findCaptions, findVideos, whole } from './read-media';
 import { checkLaunchOptions, type RunOptions } from './run-options';
 
@@ -29,8 +29,8 @@ export interface PreparedRun {
   manifest: Manifest;
   methods: ChosenMethod[];
   endpoints: Endpoints;
-  /** The roles that must return log-probabilities. */
-  weighs: Role[];
+  /** How many letters' log-probabilities each role must return. */
+  letters: Letters;
   /** All of the run's questions. The first `count` are asked now. */
   questions: LabelledQuestion[];
   count: number;
@@ -57,7 +57,7 @@ export async function prepareRun(options: RunOptions, settings: Settings, data?:
   const { questions } = dataset;
   const count = Math.min(options.limit ?? Infinity, questions.length);
   const modelRoles = new ModelRoles(options, settings);
-  const { variants, given, weighs } = await makeVariants(methods, options, dataset, modelRoles);
+  const { variants, given, lettersFor } = await makeVariants(methods, options, dataset, modelRoles);
 
   const examples = new Set(variants.flatMap((variant) => variant.examples));
   const captioned = questions.filter(({ id }, index) => index < count || examples.has(id));
@@ -94,7 +94,8 @@ export async function prepareRun(options: RunOptions, settings: Settings, data?:
   const name = options.name ?? `${stem.replace(/[^\w.+-]+/g, '_').slice(0, 100)}-${identityHash(identity).slice(0, 8)}`;
   return {
     manifest: { name, createdAt: new Date().toISOString(), vidqaVersion: VERSION, ...identity },
-    ...{ methods, endpoints, weighs, questions, count },
+    ...{ methods, endpoints, questions, count },
+    letters: lettersFor(questions.slice(0, count)),
     sources: videos?.sources ?? new Map(),
     tracks: captions?.tracks ?? new Map(),
     warnings: [...dataset.warnings, ...(captions?.warnings ?? [])],

@@ -1,17 +1,13 @@
-import { cacheFolder } from '../../infra/cache-folder';
-import { LOCAL_MODEL } from '../../infra/local-model/local-model';
 import { InputError } from '../../lib/core/input-error';
 import { LIMIT_NAMES, type Limits, type ModelIdentity } from '../../lib/core/model';
 import type { Role } from '../../lib/core/tools';
-import type { Endpoint, Server } from '../../lib/models/endpoint';
-import { digestOf } from '../../lib/store/digest';
+import { type Endpoint, runModel, type Server } from '../../lib/models/endpoint';
 import type { ModelConfig } from './config-file';
+import { isLocalName, localEndpoint } from './local-endpoints';
 import type { Settings } from './settings';
 
 const OPENAI_URL = 'https://api.openai.com/v1';
 const OPENAI_KEY = 'OPENAI_API_KEY';
-const LOCAL = /^local(?::(.+))?$/;
-const FREE = { input: 0, output: 0 };
 /** Fields that vidqa sets for each call. */
 const RESERVED_FIELDS = ['model', 'messages', 'stream', 'temperature', 'max_tokens', 'max_completion_tokens'];
 
@@ -22,8 +18,6 @@ export interface ServerOptions {
   apiKeyEnv?: string;
 }
 
-export const isLocalModel = ({ name, embedderCache }: Endpoint): boolean => name === 'local' && !embedderCache;
-
 /** What a model's name stands for in a role. It starts nothing and reads no key: `connectEndpoint` does. */
 export async function resolveEndpoint(
   name: string,
@@ -33,16 +27,9 @@ export async function resolveEndpoint(
 ): Promise<Endpoint> {
   const { models = {} } = settings.config;
   const named = Object.hasOwn(models, name) ? models[name] : undefined;
-  const local = LOCAL.exec(name);
-  if (local && named)
-    throw new InputError(`${settings.configFile}: "${name}" is vidqa's own model. Give yours another name.`);
-  if (local && role === 'embedder') return localEmbedder(name, local[1], settings);
-  if (local?.[1]) throw new InputError(`--model ${name} is for the embedder alone. Write --model embedder=${name}.`);
-  if (local) {
-    const { id, revision, slots } = LOCAL_MODEL;
-    const identity = { id, revision, temperature: 0, maxTokens: 300, grammar: true };
-    const server = { baseUrl: '', maxTokensField: 'max_tokens', timeoutSeconds: 1800 } as const;
-    return { ...known(name, identity), server, limits: { concurrency: slots }, prices: FREE, dedicated: false };
+  if (isLocalName(name)) {
+    if (named) throw new InputError(`${settings.configFile}: "${name}" is vidqa's own model. Give yours another name.`);
+    return localEndpoint(name, role, settings);
   }
 
   const where = named ? `${settings.configFile}, model ${name}` : '--base-url';
@@ -67,7 +54,7 @@ export async function resolveEndpoint(
     request: Object.keys(request).length > 0 ? request : undefined,
   };
   return {
-    ...known(name, identity),
+    ...runModel(name, identity),
     server,
     limits: limitsIn(config),
     prices: config.prices,
@@ -97,12 +84,10 @@ export function checkToldApart(endpoints: Endpoint[]): void {
 }
 
 /** Reads the endpoint's key, or starts the local model. */
-export async function connectEndpoint(endpoint: Endpoint, { home, notify }: Settings): Promise<Endpoint> {
-  const { server } = endpoint;
+export async function connectEndpoint(endpoint: Endpoint): Promise<Endpoint> {
+  const { server, start } = endpoint;
   if (!server) return endpoint;
-  if (!isLocalModel(endpoint)) return { ...endpoint, server: { ...server, apiKey: readKey(endpoint) } };
-  const { startLocalModel } = await import('../../infra/local-model/start-local-model.js');
-  return { ...endpoint, server: { ...server, ...(await startLocalModel(home, notify)) } };
+  return { ...endpoint, server: { ...server, ...(start ? await start() : { apiKey: readKey(endpoint) }) } };
 }
 
 export function readKey({ name, server }: Endpoint): string | undefined {
@@ -112,18 +97,6 @@ export function readKey({ name, server }: Endpoint): string | undefined {
   const fault = key ? 'holds spaces or other characters that no key has' : 'is not set';
   const otherwise = server.baseUrl === OPENAI_URL ? ', or give --base-url, or use --model local' : '';
   throw new InputError(`The model ${name} takes its key from ${server.apiKeyEnv}, which ${fault}. Set it${otherwise}.`);
-}
-
-function known(name: string, identity: ModelIdentity): Pick<Endpoint, 'name' | 'key' | 'identity'> {
-  return { name, key: digestOf(identity), identity: JSON.parse(JSON.stringify(identity)) };
-}
-
-async function localEmbedder(name: string, id: string | undefined, { notify }: Settings): Promise<Endpoint> {
-  const { chooseLocalEmbedder } = await import('../../lib/models/local-embedder.js');
-  const choice = await chooseLocalEmbedder(id, cacheFolder(), notify);
-  const identity = { id: choice.id, revision: 'transformers.js-fp32', temperature: null };
-  const running = { embedderCache: cacheFolder(), embedsFrames: choice.frames };
-  return { ...known(name, identity), ...running, limits: { concurrency: 1 }, prices: FREE, dedicated: false };
 }
 
 function serverOf(config: ModelConfig, flags: ServerOptions, where: string, serviceTier: string | undefined): Server {

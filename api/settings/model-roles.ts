@@ -1,7 +1,9 @@
 import { InputError } from '../../lib/core/input-error';
 import { ROLES, type Role } from '../../lib/core/tools';
 import type { Endpoint } from '../../lib/models/endpoint';
+import { SENTENCE_ENCODER } from '../../lib/models/transformers';
 import { resolveEndpoint, type ServerOptions } from './endpoints';
+import { isLocalName } from './local-endpoints';
 import { nearestName } from './nearest-name';
 import type { Settings } from './settings';
 
@@ -20,7 +22,7 @@ export class ModelRoles {
     private readonly settings: Settings,
   ) {
     const { model = {} } = options;
-    this.names = typeof model === 'string' ? { default: model } : model;
+    this.names = typeof model === 'string' ? { default: model } : { ...model };
     for (const [role, name] of Object.entries(this.names)) {
       if (role !== 'default') checkRole(role, '--model');
       if (name === '') throw new InputError(`--model names no model for "${role}". Write --model ROLE=ID.`);
@@ -28,7 +30,25 @@ export class ModelRoles {
   }
 
   nameOf(role: Role): string | undefined {
-    return this.names[role] ?? this.names.default ?? (role === 'embedder' ? 'local' : undefined);
+    const { [role]: own, default: general } = this.names;
+    if (own !== undefined || role !== 'embedder') return own ?? general;
+    // A GGUF model is served for chat alone.
+    return general === undefined || isLocalName(general) ? 'local' : general;
+  }
+
+  /** The roles that the bundled models play. */
+  bundled(): Role[] {
+    return ROLES.filter((role) => this.nameOf(role) === 'local');
+  }
+
+  /** False where the embedder would be a chat model that was named for every role. */
+  hasEmbedder(): boolean {
+    return this.names.embedder !== undefined || this.nameOf('embedder') === 'local';
+  }
+
+  /** The bundled embedder is otherwise CLIP, which is made to compare a text with a picture, not with another text. */
+  useSentenceEncoder(): void {
+    if (this.nameOf('embedder') === 'local') this.names.embedder = `local:${SENTENCE_ENCODER}`;
   }
 
   endpoint(role: Role): Promise<Endpoint> {

@@ -1,14 +1,20 @@
 import type { Evidence } from '../../lib/core/evidence';
-import type { Span } from '../../lib/core/question';
+import { letterOf, type Span } from '../../lib/core/question';
 
 const seconds = (time: number): string => String(Math.round(time * 10) / 10);
 const spanText = ({ start, end }: Span): string =>
   start === end ? `${seconds(start)} s` : `${seconds(start)}-${seconds(end)} s`;
 
-export function evidenceLines({ explanation, events, captions = [], background, frameScores }: Evidence): string[] {
+export function evidenceLines(evidence: Evidence): string[] {
+  const { explanation, choiceScores = {}, events, captions = [], background, frameScores } = evidence;
   const pooled = frameScores?.labels.map((label, index) => `${label} ${frameScores.pooled[index]?.toFixed(3) ?? '-'}`);
   return [
     explanation && `Explanation: ${explanation}`,
+    ...Object.entries(choiceScores).map(
+      ([by, scores]) =>
+        scores &&
+        `Scores by ${by}: ${scores.map((score, index) => `${letterOf(index)} ${score.toFixed(2)}`).join(', ')}`,
+    ),
     events && `Events: ${events.map(spanText).join(', ')}`,
     ...captions.map((caption) => `  ${spanText(caption)}: ${caption.text}`),
     background && `Background, at ${seconds(background.time)} s: ${background.description.replace(/\s+/g, ' ')}`,

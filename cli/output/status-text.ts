@@ -53,12 +53,13 @@ export function scoresText(variants: VariantSummary[]): string {
   return [main, types.length > 0 && byType, variants.flatMap(remarks).join('\n')].filter(Boolean).join('\n\n');
 }
 
-function remarks({ name, failed, failures, policies, notes, grounding }: VariantSummary): string[] {
+function remarks({ name, departures, failed, failures, policies, notes, grounding }: VariantSummary): string[] {
   const counts = (record: Record<string, number>): string =>
     Object.entries(record)
       .map(([what, count]) => `${what}: ${count}`)
       .join('; ');
   return [
+    departures.length > 0 && `departs from the paper with ${departures.join(', ')}`,
     failed > 0 && `failed, and counted as wrong: ${counts(failures)}`,
     failed > 0 &&
       policies &&

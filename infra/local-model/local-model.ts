@@ -1,8 +1,23 @@
-/** What `--model local` serves. */
-export const LOCAL_MODEL: { id: string; revision: string; slots: number } = {
-  id: 'HuggingFaceTB/SmolVLM2-500M-Video-Instruct',
-  // The makers' commit, then the conversion. Stored replies and converted files are kept under this name, so a change
-  // to the conversion or to the prompt format needs a new number.
-  revision: '4cde9d2-q8-1',
-  slots: 2,
-};
+import type { Notify } from '../notify';
+
+export interface GgufFiles {
+  /** Of a model in several parts, the first. */
+  text: string;
+  /** The projector of a model that takes pictures. */
+  vision?: string;
+}
+
+/** A chat model that vidqa serves itself. */
+export interface LocalModel {
+  id: string;
+  /** Stands for the weights and the prompt format. Replies are stored under it and the id. */
+  revision: string;
+  takesPictures: boolean;
+  /** The cap on a reply where the method sets none. */
+  maxTokens: number;
+  /** How many requests it works on at once, and the tokens that each may have. */
+  slots: number;
+  contextTokens: number;
+  /** Downloads its files where they are not on this machine yet. */
+  fetch(notify: Notify): Promise<GgufFiles>;
+}

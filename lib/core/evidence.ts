@@ -3,6 +3,8 @@ import type { Span } from './question';
 /** Why a method answered as it did, for `ask`, `show` and the report. Every part is optional. */
 export interface Evidence {
   explanation?: string;
+  /** One value per choice in each list, where the answer was not written out. Higher is better. */
+  choiceScores?: { letter?: number[]; similarity?: number[] };
   /** The captions that the final prompt held. */
   captions?: (Span & { text: string })[];
   /** One entry per clip in each list; null where a clip has no value. */

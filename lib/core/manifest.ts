@@ -13,6 +13,8 @@ export interface Variant {
   options: Options;
   prompts: Record<string, string>;
   roles: Role[];
+  /** The settings with which it leaves its paper's protocol. */
+  departures?: string[];
   readsCaptions: boolean;
   readsVideos: boolean;
   /** The ids of questions that it sees solved. They are neither asked nor scored. */

@@ -29,6 +29,12 @@ export interface Needs {
   videos?: boolean;
   /** The roles that it calls `weigh` on. */
   weighs?: Role[];
+  /** How many letters a role weighs: a number, or one for each choice. Default: one more than the choices. */
+  letters?: Partial<Record<Role, number | 'choices'>>;
+  /** It calls `similarity`, so the bundled embedder has to be the sentence encoder. */
+  comparesTexts?: boolean;
+  /** The settings, such as `pack=30`, with which it leaves its paper's protocol. Every result names them. */
+  departures?: string[];
   /** How many solved questions it wants in `tools.examples`. They are left out of the score. */
   examples?: number;
 }
@@ -51,8 +57,11 @@ export interface Method<O extends Options = Options, PromptName extends string =
   options?: { [Name in keyof O]: OptionSpec<O[Name]> };
   /** Templates that users can replace from files. */
   prompts?: Record<PromptName, string>;
-  /** Settles options whose default depends on the run, such as "auto". Throws `InputError` for a setting it refuses. */
-  settle?(options: O, given: Given): O;
+  /**
+   * Settles options whose default depends on the run, such as "auto". `replaced` names the prompts that the user gave.
+   * Throws `InputError` for a setting it refuses.
+   */
+  settle?(options: O, given: Given, replaced: readonly string[]): O;
   needs(options: O, given: Given): Needs;
   /** Runs as workflow code: deterministic, with no I/O but `tools`. */
   answer(question: Question, tools: Tools<PromptName>, options: O): Promise<Answer>;

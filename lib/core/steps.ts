@@ -43,6 +43,8 @@ export interface CallStep extends ModelStep {
 
 export interface EmbedStep extends ModelStep {
   inputs: ({ text: string } | { frame: number })[];
+  /** With this, each later input is compared with so many first ones. */
+  queries?: number;
 }
 
 export interface ClusterStep extends ModelStep {
@@ -90,7 +92,7 @@ export interface Steps {
   /** Resolves to the times of the frames that are all black. */
   extract(step: ExtractStep): Promise<number[]>;
   call(step: CallStep): Promise<OrMissing<{ results: Result<CallValue>[]; bill: StepUsage }>>;
-  embed(step: EmbedStep): Promise<OrMissing<{ vectors: Vector[]; bill: StepUsage }>>;
+  embed(step: EmbedStep): Promise<OrMissing<{ vectors: Vector[]; similarities?: number[][]; bill: StepUsage }>>;
   cluster(step: ClusterStep): Promise<OrMissing<Cluster[][]>>;
   nearest(step: NearestStep): Promise<OrMissing<Match[]>>;
 }

@@ -79,6 +79,10 @@ export interface Given {
   frameEmbeddings: boolean;
   /** The `vision` model returns raw logits, not log-probabilities. */
   rawLogits: boolean;
+  /** The roles that vidqa's small bundled models play, which cannot follow every paper's protocol. */
+  bundled?: Role[];
+  /** The `embedder` is the bundled one, or was named for that role. */
+  textEmbeddings?: boolean;
 }
 
 /** All that a method can do. Verbs take arrays; batching, queues, caching and retries are behind them. */
@@ -105,6 +109,8 @@ export interface Tools<PromptName extends string = string> {
   weigh(prompts: Omit<Prompts, 'maxTokens'> & { letters: number }): Promise<Result<LetterScores>[]>;
 
   embed(input: { frames: number[] } | { texts: string[] }): Promise<Vector[]>;
+  /** A row for each of `texts`, of its cosine similarity to each of `to`, by the `embedder`. */
+  similarity(input: { texts: string[]; to: string[] }): Promise<number[][]>;
   /** Clusters by cosine distance, seeded by the question's id. Each job's clusters are ordered by representative. */
   cluster(jobs: ClusterJob[]): Promise<Cluster[][]>;
   nearest(jobs: NearestJob[]): Promise<Match[]>;

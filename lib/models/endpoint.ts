@@ -1,4 +1,6 @@
-import type { Limits, Prices, RunModel } from '../core/model';
+import type { Limits, ModelIdentity, Prices, RunModel } from '../core/model';
+import { digestOf } from '../store/digest';
+import type { EmbedderFolders } from './transformers';
 
 export interface Server {
   baseUrl: string;
@@ -17,12 +19,18 @@ export interface Server {
 /** A model as a worker knows it, from the worker's own settings. With neither way to call it, it only replays. */
 export interface Endpoint extends RunModel {
   server?: Server;
-  /** It is an embedder that runs in this process, with its weights in this folder. */
-  embedderCache?: string;
+  /** For a model that vidqa serves itself: starts its server, unless that is running, and tells how to reach it. */
+  start?(): Promise<Pick<Server, 'baseUrl' | 'apiKey'>>;
+  /** It is an embedder that runs in this process. */
+  embedderFolders?: EmbedderFolders;
   /** That embedder takes frames as well as text. */
   embedsFrames?: boolean;
   limits: Limits;
   prices?: Prices;
   /** Only workers that name it serve it. */
   dedicated: boolean;
+}
+
+export function runModel(name: string, identity: ModelIdentity): RunModel {
+  return { name, key: digestOf(identity), identity: JSON.parse(JSON.stringify(identity)) };
 }

@@ -1,8 +1,7 @@
 import { agnes } from 'ml-hclust';
 import { kmeans } from 'ml-kmeans';
 import type { Cluster, ClusterJob, Match } from '../core/tools';
-
-type Numbers = ArrayLike<number>;
+import { cosine, type Numbers } from './cosine';
 
 /**
  * The most points that an algorithm is fitted to; the others join the nearest centre. The library's Ward takes cubic
@@ -89,19 +88,4 @@ function unit(vector: Float32Array): Float32Array {
   const length = Math.hypot(...vector) || 1;
   // Adding 0 turns -0 into 0, so that equal vectors have equal bytes.
   return Float32Array.from(vector, (value) => value / length + 0);
-}
-
-function cosine(a: Numbers, b: Numbers): number {
-  if (a.length !== b.length) throw new RangeError(`Vectors of ${a.length} and ${b.length} numbers cannot be compared.`);
-  let dot = 0;
-  let squaresA = 0;
-  let squaresB = 0;
-  for (let axis = 0; axis < a.length; axis++) {
-    const x = a[axis] as number;
-    const y = b[axis] as number;
-    dot += x * y;
-    squaresA += x * x;
-    squaresB += y * y;
-  }
-  return dot === 0 ? 0 : dot / Math.sqrt(squaresA * squaresB);
 }

@@ -1,7 +1,9 @@
 import type { Needs } from '../../lib/core/method';
 import { middleOf, type Span } from '../../lib/core/question';
 import type { Given, Tools, Vector } from '../../lib/core/tools';
-import { type BackgroundOptions, needsWithBackground } from '../videoevent/background';
+import { type BackgroundOptions, backgroundNeeds, settleBackground } from '../videoevent/background';
+import { type AnswerOptions, answerNeeds, settleAnswerBy } from './choose-answer';
+import { joinNeeds } from './join-needs';
 import { type Caption, type CaptionOptions, plainCaptions } from './plain-captions';
 
 export interface EmbeddedClips {
@@ -25,9 +27,19 @@ export async function embedClips(
   return { vectors, captions, notes: { "questions that embedded the captions' text in place of frames": 1 } };
 }
 
-export function needsWithEmbeddings(options: BackgroundOptions, given: Given): Needs {
-  const needs = needsWithBackground(options, ['reasoner', 'embedder']);
-  return { ...needs, videos: needs.videos || embedsFrames(given) };
+/** Frames take the run's one embedder, and a model that embeds frames compares texts poorly, so `auto` then does not. */
+export function settleWithEmbeddings<O extends BackgroundOptions & AnswerOptions>(
+  options: O,
+  given: Given,
+  replaced: readonly string[],
+): O {
+  const usable = embedsFrames(given) ? { ...given, textEmbeddings: false } : given;
+  return settleAnswerBy(settleBackground(options, usable, replaced), usable, replaced);
+}
+
+export function needsWithEmbeddings(options: BackgroundOptions & AnswerOptions, given: Given): Needs {
+  const own: Needs = { roles: ['reasoner', 'embedder'], videos: embedsFrames(given) };
+  return joinNeeds(own, backgroundNeeds(options), answerNeeds(options));
 }
 
 function embedsFrames(given: Given): boolean {

@@ -15,8 +15,8 @@ export const UNREAD_ANSWER = {
   confidence: ANSWER_REPLY.confidence,
 } as const satisfies ReplyFormat;
 
-/** The one call that picks a choice; to the `reasoner` unless `prompt` names another role. */
-export async function finalAnswer(
+/** The one call that picks a choice in writing, as the papers do; to the `reasoner` unless `prompt` names another role. */
+export async function writtenAnswer(
   tools: Tools<'answer'>,
   prompt: Partial<Pick<Prompts, 'role' | 'values' | 'items'>>,
 ): Promise<{ choice: number; explanation?: string }> {

@@ -33,8 +33,16 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }
 
+export function sentencesOf(text: string): string[] {
+  return text.trim().split(/(?<=[.!?])\s+|\s*\n\s*/);
+}
+
+export function textsOf(captions: readonly { text: string }[]): string[] {
+  return captions.map(({ text }) => text);
+}
+
 export function listCaptions(captions: readonly { text: string }[]): string {
-  return captions.map(({ text }) => text).join('\n');
+  return textsOf(captions).join('\n');
 }
 
 /** The value of `{tags}`: a sentence on Ego4D's tags where the captions have them, else nothing. */

@@ -1,4 +1,5 @@
 import { bestIndex } from '../shared/best-index';
+import { meanOf, sumOf } from '../shared/statistics';
 
 export type Normalize = 'l1' | 'softmax' | 'none';
 export type Pooling = 'max' | 'mean' | 'vote';
@@ -7,7 +8,7 @@ export function normalized(scores: number[], how: Normalize): number[] {
   if (how === 'none') return scores;
   const top = Math.max(...scores);
   const weights = how === 'softmax' ? scores.map((score) => Math.exp(score - top)) : scores;
-  const total = sum(weights.map(Math.abs));
+  const total = sumOf(weights.map(Math.abs));
   return weights.map((weight) => (total > 0 ? weight / total : 0));
 }
 
@@ -18,10 +19,6 @@ export function poolScores(rows: number[][], how: Pooling): number[] {
   return (real[0] ?? []).map((_, choice) => {
     if (how === 'vote') return votes.filter((vote) => vote === choice).length;
     const column = real.map((row) => row[choice] ?? 0);
-    return how === 'max' ? Math.max(...column) : sum(column) / column.length;
+    return how === 'max' ? Math.max(...column) : meanOf(column);
   });
-}
-
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }

@@ -2,17 +2,27 @@ import type { Evidence } from '../../lib/core/evidence';
 import { required } from '../../lib/core/failure';
 import type { Method, Needs } from '../../lib/core/method';
 import { middleOf, type Question, type Span } from '../../lib/core/question';
-import type { Role, Tools } from '../../lib/core/tools';
+import type { Given, Tools } from '../../lib/core/tools';
 import { bestIndex } from '../shared/best-index';
 import { clipGrid } from '../shared/clip-grid';
 import { itemAt } from '../shared/item-at';
-import { CAPTION_PROMPT, type Caption, type CaptionOptions, oneLine, plainCaptions } from '../shared/plain-captions';
+import { joinNeeds } from '../shared/join-needs';
+import {
+  CAPTION_PROMPT,
+  type Caption,
+  type CaptionOptions,
+  oneLine,
+  plainCaptions,
+  sentencesOf,
+} from '../shared/plain-captions';
 import {
   clipRelevance,
   RELEVANCE_OPTIONS,
   RELEVANCE_PROMPTS,
   type Relevance,
   type RelevanceOptions,
+  relevanceNeeds,
+  settleRelevance,
 } from './relevance';
 
 export type BackgroundOptions = RelevanceOptions & { background: 'peak' | 'middle' | 'none' };
@@ -21,12 +31,13 @@ export type BackgroundPrompt = keyof typeof BACKGROUND_PROMPTS;
 export interface Background {
   /** What follows the captions in a prompt; empty with `background=none`. */
   text: string;
+  /** The description's sentences, to compare the choices with. */
+  sentences: string[];
   frame?: Evidence['background'];
   notes?: Record<string, number>;
 }
 
 const MAX_TOKENS = 200;
-const ROLES_FOR = { peak: ['scorer', 'vision'], middle: ['vision'], none: [] } as const;
 
 /** VideoEvent's background module: one frame, described. `known` is what the calling method has worked out already. */
 export async function describeBackground(
@@ -35,7 +46,7 @@ export async function describeBackground(
   options: BackgroundOptions & CaptionOptions,
   known: { captions?: Caption[]; relevance?: Relevance } = {},
 ): Promise<Background> {
-  if (options.background === 'none') return { text: '' };
+  if (options.background === 'none') return { text: '', sentences: [] };
   const clips = clipGrid(tools.span, options.clipSeconds);
   if (options.background === 'middle') return describeClip(tools, itemAt(clips, Math.floor(clips.length / 2)));
   const captions = known.captions ?? (await plainCaptions(tools, clips, options));
@@ -54,12 +65,29 @@ async function describeClip(tools: Tools<'background'>, clip: Span): Promise<Bac
     }),
   );
   const description = oneLine(required(reply));
-  return { text: `\n\nBackground, from one frame: ${description}`, frame: { time, description } };
+  return {
+    text: `\n\nBackground, from one frame: ${description}`,
+    sentences: sentencesOf(description),
+    frame: { time, description },
+  };
 }
 
-/** The needs of a method that reads plain captions, calls `roles` and offers the background. */
-export function needsWithBackground({ background }: BackgroundOptions, roles: Role[]): Needs {
-  return { roles: [...new Set([...roles, ...ROLES_FOR[background]])], captions: true, videos: background !== 'none' };
+/** Only the peak takes relevance scores, so other backgrounds leave that option at the paper's value. */
+export function settleBackground<O extends BackgroundOptions>(
+  options: O,
+  given: Given,
+  replaced: readonly string[],
+): O {
+  return options.background === 'peak'
+    ? settleRelevance(options, given, replaced)
+    : { ...options, relevance: 'rating' };
+}
+
+/** The needs of a method that reads plain captions and offers the background. */
+export function backgroundNeeds(options: BackgroundOptions): Needs {
+  if (options.background === 'none') return { roles: [], captions: true };
+  const frame: Needs = { roles: ['vision'], captions: true, videos: true };
+  return options.background === 'peak' ? joinNeeds(relevanceNeeds(options), frame) : frame;
 }
 
 export const BACKGROUND_OPTIONS: NonNullable<Method<BackgroundOptions>['options']> = {

@@ -3,7 +3,7 @@ export type Event = number[];
 
 type Scores = readonly (number | null)[];
 
-/** Far above the rounding error of a mean, and far below the gap between two averages of whole scores. */
+/** Far above the rounding error of a mean, and far below a gap between two averages that matters. */
 const TOLERANCE = 1e-9;
 
 export function meanScore(smoothed: Scores): number {
@@ -31,7 +31,7 @@ export function strongestEvents(events: Event[], smoothed: Scores, count: number
     .map((event, order) => ({
       event,
       order,
-      peak: event.reduce((peak, clip) => Math.max(peak, smoothed[clip] ?? 0), 0),
+      peak: event.reduce((peak, clip) => Math.max(peak, smoothed[clip] ?? peak), -Infinity),
     }))
     .sort((a, b) => b.peak - a.peak)
     .slice(0, count)
@@ -43,4 +43,9 @@ export function strongestEvents(events: Event[], smoothed: Scores, count: number
 export function thinEvents(events: Event[], stride: number): Event[] {
   let seen = 0;
   return events.map((event) => event.filter(() => seen++ % stride === 0));
+}
+
+/** `count` of the clips, each from the middle of an equal part of the video. */
+export function evenClips(clips: number, count: number): number[] {
+  return Array.from({ length: count }, (_, part) => Math.floor(((part + 0.5) * clips) / count));
 }

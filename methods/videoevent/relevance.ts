@@ -1,13 +1,22 @@
 import { QuestionFailure, type Result } from '../../lib/core/failure';
-import type { Method } from '../../lib/core/method';
+import { InputError } from '../../lib/core/input-error';
+import type { Method, Needs } from '../../lib/core/method';
 import type { Question } from '../../lib/core/question';
-import type { Tools } from '../../lib/core/tools';
-import { ANSWER_LINES, QUESTION_BLOCK, UNREAD_ANSWER } from '../shared/final-answer';
-import { type Caption, tagsNote } from '../shared/plain-captions';
-import { PACKED_RELEVANCE_PROMPT, packedScores, type ScoreList } from './packed-scores';
+import type { Given, Tools } from '../../lib/core/tools';
+import { captionSimilarities, statementsOf } from '../shared/caption-similarity';
+import { type Caption, textsOf } from '../shared/plain-captions';
+import { sumOf } from '../shared/statistics';
+import { LOGPROB_PROMPT, logprobScores } from './logprob-scores';
+import { PACKED_RELEVANCE_PROMPT } from './packed-scores';
+import { RATING_PROMPT, ratingScores } from './rating-scores';
 import { type Edges, smooth } from './smooth';
 
-export type RelevanceOptions = { window: number; edges: Edges; pack: number };
+export type RelevanceOptions = {
+  relevance: 'auto' | 'rating' | 'logprob' | 'embedding';
+  window: number;
+  edges: Edges;
+  pack: number;
+};
 type RelevanceTools = Tools<keyof typeof RELEVANCE_PROMPTS>;
 
 export interface Relevance {
@@ -18,68 +27,85 @@ export interface Relevance {
 
 const MOST_UNSCORED = 0.1;
 
-/** How much each clip has to do with the question: the sum of its scores for all the choices, then smoothed. */
+/** How much each clip has to do with the question: its caption's score, then smoothed. */
 export async function clipRelevance(
   question: Question,
   tools: RelevanceTools,
   captions: Caption[],
-  { window, edges, pack }: RelevanceOptions,
+  options: RelevanceOptions,
 ): Promise<Relevance> {
-  const list: ScoreList = { kind: 'integers', count: question.choices.length, min: 1, max: 10 };
-  const results = await tools.stage('relevance', () =>
-    pack > 1 ? packedScores(tools, captions, list, pack) : singleScores(tools, captions, list),
-  );
+  const results = await tools.stage('relevance', () => captionScores(question, tools, captions, options));
   const failures = results.flatMap(({ failure }) => failure ?? []);
   const [first] = failures;
   if (first && failures.length > MOST_UNSCORED * captions.length) {
     const share = `${failures.length} of ${captions.length} clips`;
     throw new QuestionFailure(first.cause, `${share} have no relevance score, which is over a tenth. ${first.message}`);
   }
-  const raw = results.map(({ value }) => value?.reduce((sum, score) => sum + score, 0) ?? null);
-  const isFlat = new Set(raw).size === 1 && new Set(captions.map(({ text }) => text)).size > 1;
+  const raw = results.map(({ value }) => value ?? null);
+  const isFlat = new Set(raw).size === 1 && new Set(textsOf(captions)).size > 1;
   return {
     raw,
-    smoothed: smooth(raw, window, edges),
+    smoothed: smooth(raw, options.window, options.edges),
     notes: {
       ...(first && { 'clips left unscored': failures.length }),
       ...(isFlat && { 'questions whose clips all got the same relevance, so none stands out': 1 }),
-      ...(pack > 1 && { [`questions scored with pack=${pack}, not the paper's one caption a call`]: 1 }),
     },
   };
 }
 
-async function singleScores(tools: RelevanceTools, captions: Caption[], list: ScoreList): Promise<Result<number[]>[]> {
-  const replies = await tools.ask({
-    role: 'scorer',
-    template: tools.prompts.relevance,
-    values: { tags: tagsNote(captions) },
-    items: captions.map(({ text }) => ({ values: { caption: text } })),
-    reply: { ...UNREAD_ANSWER, 'option relevance': list },
-  });
-  return replies.map((reply) => (reply.failure ? reply : { value: reply.value['option relevance'] }));
+async function captionScores(
+  question: Question,
+  tools: RelevanceTools,
+  captions: Caption[],
+  { relevance, pack }: RelevanceOptions,
+): Promise<Result<number>[]> {
+  if (relevance === 'logprob') return logprobScores(question, tools, captions);
+  if (relevance !== 'embedding') return ratingScores(question, tools, captions, pack);
+  return (await captionSimilarities(tools, textsOf(captions), statementsOf(question))).map((row) => ({
+    value: sumOf(row),
+  }));
+}
+
+/** `auto` is the paper's ratings, unless the scorer is the bundled one and no setting shows that the user wants them. */
+export function settleRelevance<O extends RelevanceOptions>(options: O, given: Given, replaced: readonly string[]): O {
+  const { relevance, pack } = options;
+  if (pack > 1 && (relevance === 'logprob' || relevance === 'embedding')) {
+    throw new InputError(
+      `pack=${pack} packs ratings, and relevance=${relevance} asks for none. Give each its own run.`,
+    );
+  }
+  if (relevance !== 'auto') return options;
+  if (!given.bundled?.includes('scorer') || pack > 1 || replaced.includes('relevance')) {
+    return { ...options, relevance: 'rating' };
+  }
+  const wantsLogprobs = replaced.includes('logprobRelevance') || !given.textEmbeddings;
+  return { ...options, relevance: wantsLogprobs ? 'logprob' : 'embedding' };
+}
+
+export function relevanceNeeds({ relevance, pack }: RelevanceOptions): Needs {
+  const departures = [`relevance=${relevance}`];
+  if (relevance === 'logprob') return { roles: ['scorer'], weighs: ['scorer'], letters: { scorer: 2 }, departures };
+  if (relevance === 'embedding') return { roles: ['embedder'], comparesTexts: true, departures };
+  return { roles: ['scorer'], departures: pack > 1 ? [`pack=${pack}`] : [] };
 }
 
 export const RELEVANCE_OPTIONS: NonNullable<Method<RelevanceOptions>['options']> = {
+  relevance: {
+    default: 'auto',
+    words: ['auto', 'rating', 'logprob', 'embedding'],
+    about: "A caption's score: the paper's ratings, the probability of one token, or similarity by the embedder",
+  },
   window: { default: 13, min: 1, on: { nextqa: 5, intentqa: 5 }, about: 'The width of the moving average, in clips' },
   edges: {
     default: 'shrink',
     words: ['shrink', 'full'],
     about: 'At the ends of the video, average the clips that exist, or use whole windows only',
   },
-  pack: { default: 1, min: 1, max: 100, about: 'Distinct captions a relevance call; the paper has 1' },
+  pack: { default: 1, min: 1, max: 100, about: 'Distinct captions a call for ratings; the paper has 1' },
 };
 
 export const RELEVANCE_PROMPTS = {
-  // The caption comes last, so that a server can reuse its work on all that precedes it.
-  relevance: `You get the caption of one short clip of a video, and a question about the whole video.{tags}
-Picture the scene. Pick the option that is most likely right, even if you are unsure. Then score how closely each of the {n} options relates to the caption, from 1 (unrelated) to 10 (closely related).
-
-${QUESTION_BLOCK}
-
-Reply with these four lines:
-${ANSWER_LINES}
-option relevance: {n} whole scores in square brackets, in the order {letters}
-
-Caption: {caption}`,
+  relevance: RATING_PROMPT,
   packedRelevance: PACKED_RELEVANCE_PROMPT,
+  logprobRelevance: LOGPROB_PROMPT,
 };

@@ -1,7 +1,17 @@
 import { defineMethod } from '../../lib/core/method';
+import {
+  ANSWER_OPTIONS,
+  type AnswerOptions,
+  type AnswerPrompt,
+  answerNeeds,
+  chooseAnswer,
+  settleAnswerBy,
+} from '../shared/choose-answer';
 import { clipGrid } from '../shared/clip-grid';
-import { ANSWER_REQUEST, finalAnswer } from '../shared/final-answer';
+import { ANSWER_REQUEST } from '../shared/final-answer';
 import { itemAt } from '../shared/item-at';
+import { joinNeeds } from '../shared/join-needs';
+import { LETTER_PROMPT } from '../shared/letter-answer';
 import {
   type Caption,
   type CaptionOptions,
@@ -9,26 +19,36 @@ import {
   plainCaptions,
   THINNED_CAPTION_OPTIONS,
   tagsNote,
+  textsOf,
 } from '../shared/plain-captions';
 import {
   BACKGROUND_OPTIONS,
   BACKGROUND_PROMPTS,
   type BackgroundOptions,
   type BackgroundPrompt,
+  backgroundNeeds,
   describeBackground,
-  needsWithBackground,
 } from './background';
-import { findEvents, meanScore, strongestEvents, thinEvents } from './events';
-import { clipRelevance } from './relevance';
+import { type Event, evenClips, findEvents, meanScore, strongestEvents, thinEvents } from './events';
+import { clipRelevance, relevanceNeeds, settleRelevance } from './relevance';
 
 type VideoEventOptions = CaptionOptions &
-  BackgroundOptions & { events: 'all' | number; stride: number; prompt: 'events' | 'flat' };
+  BackgroundOptions &
+  AnswerOptions & { events: 'all' | number; stride: number; select: 'events' | 'even'; prompt: 'events' | 'flat' };
 
-export const videoevent = defineMethod<VideoEventOptions, BackgroundPrompt | 'answer'>({
+export const videoevent = defineMethod<VideoEventOptions, BackgroundPrompt | AnswerPrompt>({
   name: 'videoevent',
   about: 'Scores every caption against the choices, and answers from the relevant events and one background frame',
 
-  needs: (options) => needsWithBackground(options, ['scorer', 'reasoner']),
+  settle: (options, ...run) => settleAnswerBy(settleRelevance(options, ...run), ...run),
+
+  needs: (options) =>
+    joinNeeds(
+      relevanceNeeds(options),
+      { roles: [], departures: options.select === 'even' ? ['select=even'] : [] },
+      backgroundNeeds(options),
+      answerNeeds(options),
+    ),
 
   async answer(question, tools, options) {
     const clips = clipGrid(tools.span, options.clipSeconds);
@@ -37,9 +57,9 @@ export const videoevent = defineMethod<VideoEventOptions, BackgroundPrompt | 'an
     const { raw, smoothed, notes } = relevance;
 
     const threshold = meanScore(smoothed);
-    const found = findEvents(smoothed, threshold);
-    const events = options.events === 'all' ? found : strongestEvents(found, smoothed, options.events);
-    const shown = thinEvents(events, options.stride).map((event) => event.map((clip) => itemAt(captions, clip)));
+    const isEven = options.select === 'even';
+    const { events, thinned } = selectClips(findEvents(smoothed, threshold), smoothed, options);
+    const shown = thinned.map((event) => event.map((clip) => itemAt(captions, clip)));
     const moments = events
       .filter((_, index) => itemAt(shown, index).length > 0)
       .map((event) => ({
@@ -49,13 +69,14 @@ export const videoevent = defineMethod<VideoEventOptions, BackgroundPrompt | 'an
 
     const background = await describeBackground(question, tools, options, { captions, relevance });
     const kept = shown.flat();
-    const description = options.prompt === 'events' ? listEvents(shown) : listCaptions(kept);
-    const { choice, explanation } = await finalAnswer(tools, {
+    const isGrouped = options.prompt === 'events' && !isEven;
+    const { choice, evidence } = await chooseAnswer(question, tools, options, {
       values: {
-        captions: description + background.text,
-        layout: options.prompt === 'events' ? ', grouped into events' : '',
+        captions: (isGrouped ? listEvents(shown) : listCaptions(kept)) + background.text,
+        layout: isGrouped ? ', grouped into events' : '',
         tags: tagsNote(kept),
       },
+      texts: [...textsOf(kept), ...background.sentences],
     });
     return {
       choice,
@@ -63,10 +84,10 @@ export const videoevent = defineMethod<VideoEventOptions, BackgroundPrompt | 'an
       moments,
       notes,
       evidence: {
-        explanation,
+        ...evidence,
         captions: kept,
         relevance: { clips, raw, smoothed, threshold },
-        events: moments,
+        events: isEven ? undefined : moments,
         background: background.frame,
       },
     };
@@ -78,11 +99,18 @@ export const videoevent = defineMethod<VideoEventOptions, BackgroundPrompt | 'an
     background: { ...BACKGROUND_OPTIONS.background, default: 'peak' },
     events: { default: 'all', words: ['all'], min: 1, about: 'How many events to keep, by peak score' },
     stride: { default: 2, min: 1, on: { nextqa: 1, intentqa: 1 }, about: "Keep every stride-th of the events' clips" },
+    select: {
+      default: 'events',
+      words: ['events', 'even'],
+      about: "The events' clips, or as a control as many evenly spaced ones",
+    },
     prompt: { default: 'events', words: ['events', 'flat'], about: 'Captions under numbered events, or in one list' },
+    ...ANSWER_OPTIONS,
   },
 
   prompts: {
     ...BACKGROUND_PROMPTS,
+    letter: LETTER_PROMPT,
     answer: `Here are captions of the parts of a video that matter for a question, in time order{layout}.{tags}
 Picture the video as one connected story, then answer the question.
 
@@ -91,6 +119,19 @@ Picture the video as one connected story, then answer the question.
 ${ANSWER_REQUEST}`,
   },
 });
+
+/** The events that the answer rests on, and of each the clips whose captions are shown. */
+function selectClips(
+  found: Event[],
+  smoothed: (number | null)[],
+  options: VideoEventOptions,
+): { events: Event[]; thinned: Event[] } {
+  const events = options.events === 'all' ? found : strongestEvents(found, smoothed, options.events);
+  const thinned = thinEvents(events, options.stride);
+  if (options.select !== 'even') return { events, thinned };
+  const even = evenClips(smoothed.length, thinned.flat().length).map((clip) => [clip]);
+  return { events: even, thinned: even };
+}
 
 function listEvents(events: Caption[][]): string {
   return events

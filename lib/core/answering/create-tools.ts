@@ -111,6 +111,17 @@ export function createTools({ sample, span, steps, stages, media, trace }: ToolD
     });
   }
 
+  function similarity({ texts, to }: { texts: string[]; to: string[] }): Promise<number[][]> {
+    const base = modelStep('embedder', false);
+    return inParts(texts, { base, to }, async (part) => {
+      const step: EmbedStep = { ...base, inputs: [...to, ...part].map((text) => ({ text })), queries: to.length };
+      trace.begin(step);
+      const { similarities = [], bill } = await repairing(() => steps.embed(step), embedAgain);
+      trace.bill(step, bill);
+      return similarities;
+    });
+  }
+
   async function embedAgain(): Promise<void> {
     for (const embedPart of embeddings) await embedPart();
   }
@@ -125,6 +136,7 @@ export function createTools({ sample, span, steps, stages, media, trace }: ToolD
       call(prompts, { reply: reply && { format: reply, choices: question.choices } })) as Tools['ask'],
     weigh: ({ letters, ...prompts }) => call<LetterScores>(prompts, { letters }),
     embed,
+    similarity,
     cluster(jobs) {
       const base = { ...modelStep('embedder', false), seed: question.id };
       return inParts(jobs, base, (part) => repairing(() => steps.cluster({ ...base, jobs: part }), embedAgain));

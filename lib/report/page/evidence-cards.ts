@@ -1,4 +1,4 @@
-import { middleOf, type Span } from '../../core/question';
+import { letterOf, middleOf, type Span } from '../../core/question';
 import type { AnswerEvidence } from '../page-data';
 import { type Child, card, element, note } from './element';
 import { frameScoresCard } from './frame-scores-card';
@@ -9,11 +9,12 @@ type Captions = NonNullable<AnswerEvidence['captions']>;
 
 /** A card for each part of the evidence that is there, whichever method made it. */
 export function evidenceCards(evidence: AnswerEvidence, folder: string): Child {
-  const { failure, explanation, background, frame, frameScores } = evidence;
+  const { failure, explanation, choiceScores, background, frame, frameScores } = evidence;
   const cards = [
     failure && card(`Failed: ${failure.cause}`, element('p.quoted', {}, failure.message)),
     explanation && card("The model's explanation", element('p.quoted', {}, explanation)),
     timelineCard(evidence),
+    choiceScores && choiceScoresCard(choiceScores),
     frameScores && frameScoresCard(frameScores),
     background &&
       card(
@@ -28,6 +29,14 @@ export function evidenceCards(evidence: AnswerEvidence, folder: string): Child {
     ...momentCards(evidence, folder),
   ];
   return cards.some(Boolean) ? cards : note('No evidence is stored for this answer.');
+}
+
+function choiceScoresCard(choiceScores: NonNullable<AnswerEvidence['choiceScores']>): HTMLElement {
+  const lines = Object.entries(choiceScores).map(([by, scores = []]) => {
+    const listed = scores.map((score, choice) => `${letterOf(choice)} ${score.toFixed(2)}`);
+    return listed.length > 0 && element('p', {}, `By ${by}: ${listed.join(', ')}`);
+  });
+  return card("The choices' scores", lines);
 }
 
 function momentCards({ events = [], captions = [], clips }: AnswerEvidence, folder: string): Child[] {

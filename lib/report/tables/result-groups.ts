@@ -90,5 +90,6 @@ function ownEntry(system: System): Entry {
 
 function remarksOf({ name, summary }: System): string[] {
   const remarks = Object.entries(summary.notes).map(([remark, count]) => `${remark}: ${count}`);
+  if (summary.departures.length > 0) remarks.unshift(`departs from the paper with ${summary.departures.join(', ')}`);
   return remarks.length > 0 ? [`${name}: ${remarks.join('; ')}.`] : [];
 }

@@ -36,6 +36,7 @@ export function scorePredictions(
     name: 'predictions',
     method: 'predictions',
     options: {},
+    departures: [],
     benchmark,
     split,
     ...scoreRows(rows, benchmark),

@@ -11,6 +11,8 @@ export interface VariantSummary extends Score {
   name: string;
   method: string;
   options: Options;
+  /** The settings with which it leaves its paper's protocol, such as `relevance=embedding`. */
+  departures: string[];
   benchmark: Benchmark;
   split: string | null;
   /** The method's counted remarks, added up over the questions. */
@@ -27,10 +29,11 @@ export interface RunSummary {
 
 export function summariseRun(results: RunResults, evidenceSpans?: EvidenceSpans): RunSummary {
   const { benchmark, split } = results.manifest.data;
-  const variants = results.variants.map(({ variant: { name, method, options }, rows }) => ({
+  const variants = results.variants.map(({ variant: { name, method, options, departures = [] }, rows }) => ({
     name,
     method,
     options,
+    departures,
     benchmark,
     split,
     ...scoreRows(rows, benchmark),

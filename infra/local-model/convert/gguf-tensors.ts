@@ -1,20 +1,22 @@
+import { headSizeOf, type TextConfig } from './gguf-metadata';
+import type { Quantization } from './quantize';
 import type { Tensor } from './safetensors';
 import type { StoredTensor } from './write-gguf';
 
 /** From the publisher's names to llama.cpp's, without `.weight` or `.bias`. N stands for a layer's number. */
 const TEXT_NAMES: Record<string, string> = {
   lm_head: 'output',
-  'text_model.embed_tokens': 'token_embd',
-  'text_model.norm': 'output_norm',
-  'text_model.layers.N.input_layernorm': 'blk.N.attn_norm',
-  'text_model.layers.N.self_attn.q_proj': 'blk.N.attn_q',
-  'text_model.layers.N.self_attn.k_proj': 'blk.N.attn_k',
-  'text_model.layers.N.self_attn.v_proj': 'blk.N.attn_v',
-  'text_model.layers.N.self_attn.o_proj': 'blk.N.attn_output',
-  'text_model.layers.N.post_attention_layernorm': 'blk.N.ffn_norm',
-  'text_model.layers.N.mlp.gate_proj': 'blk.N.ffn_gate',
-  'text_model.layers.N.mlp.up_proj': 'blk.N.ffn_up',
-  'text_model.layers.N.mlp.down_proj': 'blk.N.ffn_down',
+  embed_tokens: 'token_embd',
+  norm: 'output_norm',
+  'layers.N.input_layernorm': 'blk.N.attn_norm',
+  'layers.N.self_attn.q_proj': 'blk.N.attn_q',
+  'layers.N.self_attn.k_proj': 'blk.N.attn_k',
+  'layers.N.self_attn.v_proj': 'blk.N.attn_v',
+  'layers.N.self_attn.o_proj': 'blk.N.attn_output',
+  'layers.N.post_attention_layernorm': 'blk.N.ffn_norm',
+  'layers.N.mlp.gate_proj': 'blk.N.ffn_gate',
+  'layers.N.mlp.up_proj': 'blk.N.ffn_up',
+  'layers.N.mlp.down_proj': 'blk.N.ffn_down',
 };
 const VISION_NAMES: Record<string, string> = {
   'connector.modality_projection.proj': 'mm.model.fc',
@@ -31,11 +33,15 @@ const VISION_NAMES: Record<string, string> = {
   'vision_model.encoder.layers.N.mlp.fc2': 'v.blk.N.ffn_down',
 };
 
-/** A SmolVLM's tensors as llama.cpp wants them: renamed, in two files, and with the large matrices in 8 bits. */
-export function ggufTensors(tensors: readonly Tensor[], headSize: number): Record<'text' | 'vision', StoredTensor[]> {
+/** A model's tensors as llama.cpp wants them: renamed, by file, and with the large matrices quantized. */
+export function ggufTensors(
+  tensors: readonly Tensor[],
+  config: TextConfig,
+  quantization: Quantization,
+): Record<'text' | 'vision', StoredTensor[]> {
   const files = { text: [] as StoredTensor[], vision: [] as StoredTensor[] };
   for (const tensor of tensors) {
-    const [, path = '', kind] = /^(?:model\.)?(.+)\.(weight|bias)$/.exec(tensor.name) ?? [];
+    const [, path = '', kind] = /^(?:model\.)?(?:text_model\.)?(.+)\.(weight|bias)$/.exec(tensor.name) ?? [];
     const layer = /\.\d+\./.exec(path)?.[0] ?? '';
     const pattern = path.replace(/\.\d+\./, '.N.');
     const target = TEXT_NAMES[pattern] ?? VISION_NAMES[pattern];
@@ -44,10 +50,12 @@ export function ggufTensors(tensors: readonly Tensor[], headSize: number): Recor
     const rotated = target === 'blk.N.attn_q' || target === 'blk.N.attn_k';
     // Position embeddings are added, not multiplied, and llama.cpp adds only floats.
     const isMatrix = tensor.shape.length === 2 && target !== 'v.position_embd';
+    // SmolLM3's token embeddings are also its output layer, where four bits would blur the tokens' probabilities.
+    const matrixType = target === 'token_embd' ? 'Q8_0' : quantization;
     files[pattern in TEXT_NAMES ? 'text' : 'vision'].push({
-      ...(rotated ? pairRotaryRows(tensor, headSize) : tensor),
+      ...(rotated ? pairRotaryRows(tensor, headSizeOf(config)) : tensor),
       name: `${target.replace('.N.', layer)}.${kind}`,
-      type: isMatrix ? 'Q8_0' : 'F32',
+      type: isMatrix ? matrixType : 'F32',
     });
   }
   return files;

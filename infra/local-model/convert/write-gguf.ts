@@ -1,7 +1,7 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { buildGgufHeader, GGMLQuantizationType, type GGUFTypedMetadata, GGUFValueType } from '@huggingface/gguf';
-import { Q8_BLOCK, quantizeQ8 } from './quantize-q8';
+import { BLOCK_VALUES, QUANTIZATIONS, type Quantization } from './quantize';
 import type { Tensor } from './safetensors';
 
 /** GGUF tells whole numbers from floats, and JavaScript does not: here a plain number is whole. */
@@ -9,7 +9,7 @@ type Value = string | boolean | number | { float: number } | string[] | { floats
 export type Metadata = Record<string, Value>;
 
 export interface StoredTensor extends Tensor {
-  type: 'F32' | 'Q8_0';
+  type: 'F32' | Quantization;
 }
 
 const ALIGNMENT = 32;
@@ -24,7 +24,7 @@ export async function writeGguf(file: string, metadata: Metadata, tensors: reado
       const step = Math.ceil(VALUES_PER_READ / product(tensor.shape.slice(-1)));
       for (let first = 0; first < rows; first += step) {
         const values = await tensor.readRows(first, Math.min(step, rows - first));
-        yield tensor.type === 'Q8_0' ? quantizeQ8(values) : new Uint8Array(values.buffer);
+        yield tensor.type === 'F32' ? new Uint8Array(values.buffer) : QUANTIZATIONS[tensor.type].quantize(values);
       }
       yield new Uint8Array(padded(byteSize(tensor)) - byteSize(tensor));
     }
@@ -70,8 +70,8 @@ function withType(value: Value): { value: unknown; type: GGUFValueType; subType?
 
 function byteSize({ name, shape, type }: StoredTensor): number {
   if (type === 'F32') return 4 * product(shape);
-  if (product(shape.slice(-1)) % Q8_BLOCK.values !== 0) throw new Error(`The rows of ${name} do not fill Q8_0 blocks.`);
-  return (product(shape) / Q8_BLOCK.values) * Q8_BLOCK.bytes;
+  if (product(shape.slice(-1)) % BLOCK_VALUES !== 0) throw new Error(`The rows of ${name} do not fill ${type} blocks.`);
+  return (product(shape) / BLOCK_VALUES) * QUANTIZATIONS[type].blockBytes;
 }
 
 function padded(size: number): number {

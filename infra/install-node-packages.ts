@@ -1,0 +1,31 @@
+import { join } from 'node:path';
+import { buildOnce } from './build-once';
+import { cacheFolder } from './cache-folder';
+import type { Notify } from './notify';
+import { runProgram } from './run-program';
+
+/** What the packages depend on is taken as it stood on this day, so that every user gets the versions that were tested. */
+const PUBLISHED_BEFORE = '2027-01-04';
+
+/**
+ * Installs npm packages such as `name@1.2.3` for this user, once, and gives the folder to require them from. The model
+ * runtimes come this way because they are large, most runs need none, and as dependencies they would run install
+ * scripts that download or compile more, and fail where they cannot.
+ */
+export async function installNodePackages(
+  specs: readonly string[],
+  { optional }: { optional: boolean },
+  notify: Notify,
+): Promise<string> {
+  const folder = join(cacheFolder(), 'programs', specs.join('+').replace(/[@/]/g, '-').replace(/^-/, ''));
+  await buildOnce(folder, notify, async (prefix) => {
+    notify(`Installing ${specs[0]} from npm into ${cacheFolder()} (first use only)`);
+    const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--global=false', `--before=${PUBLISHED_BEFORE}`];
+    const kinds = optional ? '--include=optional' : '--omit=optional';
+    await runProgram('npm', ['install', '--prefix', prefix, ...flags, kinds, ...specs]).catch((cause: Error) => {
+      const remedy = 'Check that npm is on PATH and reaches its registry, and try again.';
+      throw new Error(`Could not install ${specs[0]}. ${remedy}\n${cause.message}`, { cause });
+    });
+  });
+  return folder;
+}

@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Command } from '../background-service';
+import { installNodePackages } from '../install-node-packages';
+import { minimalEnvironment } from '../minimal-environment';
+import type { Notify } from '../notify';
+import { LOOPBACK } from '../ports';
+import { findProgram, hasNvidiaGpu } from '../programs';
+import { runProgram } from '../run-program';
+import type { GgufFiles, LocalModel } from './local-model';
+import type { ServerSettings } from './text-server/server';
+
+const NODE_LLAMA_VERSION = '3.22.3';
+
+/** Gives the command that serves a model. */
+type Engine = (serving: { model: LocalModel; files: GgufFiles; port: number; keyFile: string }) => Promise<Command>;
+
+/** node-llama-cpp, which picks its CPU or GPU code when it starts, behind vidqa's own server. It takes no pictures. */
+export async function textEngine(notify: Notify): Promise<Engine> {
+  const library = `node-llama-cpp@${NODE_LLAMA_VERSION}`;
+  // Its optional packages are its builds for each platform, and those for Linux's GPUs take several hundred MB.
+  const isCpuOnly = process.platform === 'linux' && !existsSync('/dev/dri') && !(await hasNvidiaGpu());
+  const packages = isCpuOnly ? [library, `@node-llama-cpp/linux-${process.arch}@${NODE_LLAMA_VERSION}`] : [library];
+  const runtime = await installNodePackages(packages, { optional: !isCpuOnly }, notify);
+  const main = join(dirname(require.resolve('#package.json')), 'dist/infra/local-model/text-server/main.js');
+  return async ({ model: { id, slots, contextTokens }, files, port, keyFile }) => {
+    const settings: ServerSettings = { runtime, file: files.text, id, slots, contextTokens, port, keyFile };
+    return { program: process.execPath, args: [main, JSON.stringify(settings)], env: minimalEnvironment() };
+  };
+}
+
+/** llama.cpp's own server, which loads a vision projector. */
+export async function visionEngine(notify: Notify): Promise<Engine> {
+  const program = await findProgram('llama-server', notify);
+  return async ({ model: { id, slots, contextTokens }, files, port, keyFile }) => {
+    const values = {
+      '--model': files.text,
+      '--mmproj': files.vision,
+      '--alias': id,
+      '--host': LOOPBACK,
+      '--port': port,
+      '--api-key-file': keyFile,
+      '--parallel': slots,
+      '--ctx-size': slots * contextTokens,
+      '--cache-ram': 256,
+      '--gpu-layers': 'auto',
+      '--flash-attn': 'on',
+      '--reasoning': 'off',
+      '--temp': 0,
+    };
+    const switches = ['--no-ui', '--no-slots', '--no-context-shift', '--offline'];
+    const args = [...Object.entries(values).flat().map(String), ...switches];
+    return { program, args, env: await llamaServerEnvironment(program) };
+  };
+}
+
+async function llamaServerEnvironment(program: string): Promise<NodeJS.ProcessEnv> {
+  // Threads that spin while they wait would starve Temporal and ffmpeg on a small machine.
+  const env = { ...minimalEnvironment(), OMP_WAIT_POLICY: 'PASSIVE' };
+  const listing = await runProgram(program, ['--list-devices'], { env });
+  const devices = Array.from(listing.matchAll(/^ +(\w+): /gm), (match) => match[1]);
+  // conda-forge's CPU code has no AVX. Its BLAS library has, and halves the time for an image, but only when named.
+  return devices.join() === 'BLAS' ? { ...env, MTMD_BACKEND_DEVICE: 'BLAS' } : env;
+}

@@ -1,0 +1,96 @@
+import type { Evidence } from '../../lib/core/evidence';
+import type { Method, Needs } from '../../lib/core/method';
+import type { Question } from '../../lib/core/question';
+import type { TemplateValues } from '../../lib/core/template';
+import type { Given, Tools } from '../../lib/core/tools';
+import { bestIndex } from './best-index';
+import { captionSimilarities, statementsOf } from './caption-similarity';
+import { writtenAnswer } from './final-answer';
+import { itemAt } from './item-at';
+import { joinNeeds } from './join-needs';
+import { letterScores } from './letter-answer';
+import { meanOf, standardised } from './statistics';
+
+export type AnswerOptions = { answerBy: 'auto' | 'text' | 'letter' | 'similarity' | 'letter+similarity' };
+export type AnswerPrompt = 'answer' | 'letter';
+
+/** What a method knows of the video when it chooses. */
+export interface Description {
+  /** For the placeholders of the prompts `answer` and `letter`. */
+  values?: TemplateValues;
+  /** The same content as separate captions or sentences, to compare the choices with. */
+  texts: string[];
+}
+
+export interface Chosen {
+  choice: number;
+  evidence: Pick<Evidence, 'explanation' | 'choiceScores'>;
+}
+
+/** A choice is judged by this share of the captions, those nearest to it: few of a video's show any one thing. */
+const NEAREST_SHARE = 0.25;
+/** Beside the letters, similarity is the weaker evidence. docs/accuracy.md says on what data both were chosen. */
+const SIMILARITY_WEIGHT = 0.5;
+
+const byLetter = ({ answerBy }: AnswerOptions): boolean => answerBy === 'letter' || answerBy === 'letter+similarity';
+const bySimilarity = ({ answerBy }: AnswerOptions): boolean =>
+  answerBy === 'similarity' || answerBy === 'letter+similarity';
+
+/** Picks a choice: by the reasoner's written reply, by its letters' probabilities, by similarity, or by those two. */
+export async function chooseAnswer(
+  question: Question,
+  tools: Tools<AnswerPrompt>,
+  options: AnswerOptions,
+  { values, texts }: Description,
+): Promise<Chosen> {
+  if (!byLetter(options) && !bySimilarity(options)) {
+    const { choice, explanation } = await writtenAnswer(tools, { values });
+    return { choice, evidence: { explanation } };
+  }
+  const similarity = bySimilarity(options) ? await similarityScores(question, tools, texts) : undefined;
+  const letter = byLetter(options) ? await letterScores(question, tools, values) : undefined;
+  const totals = question.choices.map(
+    (_, choice) => standardScore(letter, choice) + SIMILARITY_WEIGHT * standardScore(similarity, choice),
+  );
+  return { choice: bestIndex(totals), evidence: { choiceScores: { letter, similarity } } };
+}
+
+/** Letters and cosines have different scales, so each counts in its own standard deviations. */
+function standardScore(scores: number[] | undefined, choice: number): number {
+  return scores ? itemAt(standardised(scores), choice) : 0;
+}
+
+/** The mean cosine of each choice with the texts nearest to it, taking the choice both alone and after the question. */
+async function similarityScores(question: Question, tools: Tools<never>, texts: string[]): Promise<number[]> {
+  const { choices } = question;
+  const queries = [...statementsOf(question), ...choices.map((choice) => choice.trim())];
+  const rows = await tools.stage('similarity', () => captionSimilarities(tools, texts, queries));
+  return choices.map((_, choice) => {
+    const cosines = rows.map((row) => (itemAt(row, choice) + itemAt(row, choices.length + choice)) / 2);
+    return meanOf(cosines.sort((a, b) => b - a).slice(0, Math.ceil(NEAREST_SHARE * cosines.length)));
+  });
+}
+
+/** `auto` is the paper's written reply, unless the reasoner is the bundled one and the user has not worded that reply. */
+export function settleAnswerBy<O extends AnswerOptions>(options: O, given: Given, replaced: readonly string[]): O {
+  if (options.answerBy !== 'auto') return options;
+  if (!given.bundled?.includes('reasoner') || replaced.includes('answer')) return { ...options, answerBy: 'text' };
+  return { ...options, answerBy: given.textEmbeddings ? 'letter+similarity' : 'letter' };
+}
+
+export function answerNeeds(options: AnswerOptions): Needs {
+  if (!byLetter(options) && !bySimilarity(options)) return { roles: ['reasoner'] };
+  return joinNeeds(
+    { roles: [], departures: [`answerBy=${options.answerBy}`] },
+    byLetter(options) ? { roles: ['reasoner'], weighs: ['reasoner'], letters: { reasoner: 'choices' } } : { roles: [] },
+    bySimilarity(options) ? { roles: ['embedder'], comparesTexts: true } : { roles: [] },
+  );
+}
+
+export const ANSWER_OPTIONS: NonNullable<Method<AnswerOptions>['options']> = {
+  answerBy: {
+    default: 'auto',
+    words: ['auto', 'text', 'letter', 'similarity', 'letter+similarity'],
+    about: "The paper's written reply, the letters' probabilities, the choice nearest to the captions, or those two",
+  },
+};
