@@ -41,6 +41,18 @@ export function differenceInterval(observations: readonly Observation[]): Interv
   return { low: Math.max(-1, centre - reach), high: Math.min(1, centre + reach) };
 }
 
+/** The normal interval for the mean of any values, at their effective sample size. */
+export function meanInterval(observations: readonly Observation[]): Interval {
+  const { mean, variance } = momentsOf(observations);
+  const reach = Z * Math.sqrt(variance / effectiveSize(observations));
+  return { low: mean - reach, high: mean + reach };
+}
+
+function momentsOf(observations: readonly Observation[]): { mean: number; variance: number } {
+  const mean = sumOf(observations, ({ value }) => value) / observations.length;
+  return { mean, variance: sumOf(observations, ({ value }) => (value - mean) ** 2) / (observations.length - 1) };
+}
+
 /** How many independent questions would say as much about the mean (Korn and Graubard, 1998). */
 function effectiveSize(observations: readonly Observation[]): number {
   const count = observations.length;
@@ -48,8 +60,7 @@ function effectiveSize(observations: readonly Observation[]): number {
   if (videos.length === count) return count;
 
   const ifAlikeWithinVideos = count ** 2 / sumOf(videos, ({ length }) => length ** 2);
-  const mean = sumOf(observations, ({ value }) => value) / count;
-  const variance = sumOf(observations, ({ value }) => (value - mean) ** 2) / (count - 1);
+  const { mean, variance } = momentsOf(observations);
   // One video, or one value throughout, does not show how alike a video's questions are: assume the worst.
   if (videos.length === 1 || variance === 0) return ifAlikeWithinVideos;
 
