@@ -52,6 +52,7 @@ async function goOn(
       apiKeyEnv,
       openAiBaseUrl: record ? record.openAiBaseUrl : openAiBaseUrl(),
       ownCode: launch.ownCode,
+      ggufModels: record?.ggufModels,
     });
     if (first) checkLaunch(launch, options.budget);
     await first?.(run);

@@ -8,6 +8,7 @@ import { type PreparedRun, prepareRun } from './prepare/prepare-run';
 import type { RunOptions } from './prepare/run-options';
 import { openAiBaseUrl } from './settings/endpoints';
 import { writeLaunchRecord } from './settings/launch-record';
+import { ggufModelsOf } from './settings/local-endpoints';
 import { makeHome, readSettings, type Settings } from './settings/settings';
 
 /** Starts a run, or resumes it if it exists, and resolves when it has ended or paused. */
@@ -37,6 +38,7 @@ export async function runPrepared(
       apiKeyEnv,
       openAiBaseUrl: openAiBaseUrl(),
       ownCode: launch.ownCode,
+      ggufModels: ggufModelsOf(launch.manifest),
     };
     await Promise.all([writeLaunchRecord(settings.home, launch.run.name, record), writeRecords(launch.run, prepared)]);
     // Only the launch is kept, so that a large caption file is not held in memory for the length of the run.

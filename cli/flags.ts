@@ -50,7 +50,8 @@ export function serverFlags(command: Command): Command {
 }
 
 export function modelFlags(command: Command): Command {
-  const about = '"local", a model in vidqa.yaml or the server\'s own id; without a role, for every role; repeatable';
+  const about =
+    '"local", local:REPO, local:FILE, a model in vidqa.yaml or the server\'s own id; without a role, for every role; repeatable';
   return serverFlags(command.option('--model <[role=]id>', about, pairs(String, 'default')));
 }
 

@@ -5,11 +5,11 @@ import { identityDifferences } from '../prepare/identity';
 import type { Endpoints } from '../prepare/prepare-run';
 import type { LaunchOptions } from '../prepare/run-options';
 import { limitsIn, openAiBaseUrl, resolveEndpoint, type ServerOptions } from '../settings/endpoints';
-import { isLocalName, roleToResume } from '../settings/local-endpoints';
+import { ggufModelsOf, isLocalName, roleToResume } from '../settings/local-endpoints';
 import type { OpenedRun } from '../settings/with-run';
 import type { Launch } from './launch';
 
-/** A run's next attempt, from its manifest and what the home remembers. No URL or code is taken from the store. */
+/** A run's next attempt, from its manifest and what the home remembers. No URL, code or model file is taken from the store. */
 export async function storedLaunch(
   { run, settings, record }: OpenedRun,
   options: LaunchOptions & ServerOptions,
@@ -29,6 +29,10 @@ export async function storedLaunch(
 
   const flags = { baseUrl: options.baseUrl ?? record?.baseUrl, apiKeyEnv: options.apiKeyEnv ?? record?.apiKeyEnv };
   const { offline = control.offline } = options;
+  const unknown = ggufModelsOf(manifest).find((name) => !record?.ggufModels?.includes(name));
+  if (unknown && !offline) {
+    throw new InputError(`This home has not been told to load ${unknown}. Give the run's "vidqa run" command.`);
+  }
   const usesDefaultServer = Object.values(manifest.models).some(
     ({ name }) => !isLocalName(name) && !(settings.config.models?.[name]?.baseUrl ?? flags.baseUrl),
   );

@@ -6,6 +6,7 @@ import { TEXT_MODEL, VISION_MODEL } from '../../infra/local-model/bundled-models
 import { isGguf } from '../../infra/local-model/gguf-names';
 import type { LocalModel } from '../../infra/local-model/local-model';
 import { InputError } from '../../lib/core/input-error';
+import type { Manifest } from '../../lib/core/manifest';
 import type { RunModel } from '../../lib/core/model';
 import type { Role } from '../../lib/core/tools';
 import { type Endpoint, runModel } from '../../lib/models/endpoint';
@@ -41,6 +42,13 @@ export async function localEndpoint(name: string, role: Role, settings: Settings
 /** A run keeps the bundled model that it began with in a role, whichever one new runs get there. */
 export function roleToResume({ name, identity }: RunModel, role: Role): Role {
   return name === 'local' && identity.id === VISION_MODEL.id ? 'vision' : role;
+}
+
+/** The names of a run's chat models that stand for a GGUF repository or file. */
+export function ggufModelsOf({ models }: Manifest): string[] {
+  return Object.entries(models).flatMap(([role, { name }]) =>
+    role !== 'embedder' && name.startsWith('local:') ? name : [],
+  );
 }
 
 function chatEndpoint(name: string, model: LocalModel, { home, notify }: Settings): Endpoint {

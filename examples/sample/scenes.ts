@@ -11,8 +11,10 @@ import {
   WIDTH,
 } from './picture';
 
-/** Each draws a whole frame, at a progress from 0 to 1. */
-export const SCENES: ((picture: Picture, progress: number) => void)[] = [rollingBall, moonlitHouse, sailingBoat];
+/** Draws a whole frame, at a progress from 0 to 1. */
+export type Scene = (picture: Picture, progress: number) => void;
+
+export const SCENES: Scene[] = [rollingBall, moonlitHouse, sailingBoat];
 
 function rollingBall(picture: Picture, progress: number): void {
   picture.fill(EVERYTHING, verticalGradient(0, 0x2f8fe8, 240, 0xc4e9ff));

@@ -1,4 +1,4 @@
-// `npm start`: VideoEvent with the local model, on a short video that is drawn here.
+// `npm start`: VideoEvent with the local models, on a short video that is drawn here.
 import { join } from 'node:path';
 import { report, run, show } from '../../api';
 import { homeOf, makeHome } from '../../api/settings/settings';
@@ -7,16 +7,14 @@ import { inert, notify } from '../../cli/output/print';
 import { conclude, withProgress } from '../../cli/with-progress';
 import { findProgram } from '../../infra/programs';
 import { messageOf } from '../../lib/core/failure';
-import { makeSample, QUESTIONS } from './make-sample';
+import { makeSample, QUESTIONS, SAMPLE_OPTIONS } from './make-sample';
 
 async function main(): Promise<void> {
   const home = homeOf({});
   makeHome(home);
   const sample = await makeSample(join(home, 'sample'), await findProgram('ffmpeg', notify));
-  // The paper's smoothing window is for videos of three minutes. This one has twelve seconds.
-  const set = { clipSeconds: 2, window: 1, stride: 1 };
   const status = await withProgress((supervision) =>
-    run({ methods: 'videoevent', ...sample, set, model: 'local', notify, ...supervision }),
+    run({ methods: 'videoevent', ...sample, set: SAMPLE_OPTIONS, model: 'local', notify, ...supervision }),
   );
 
   for (const { id, question, choices, answer } of status.state === 'completed' ? QUESTIONS : []) {
@@ -27,7 +25,7 @@ async function main(): Promise<void> {
   }
   conclude(status, {});
   const { file } = await report([status.name], { output: join(home, 'sample', 'report.html'), notify });
-  console.log(`Report: ${file}\nTemporal and the model stay up for the next command. To stop them: npx vidqa down`);
+  console.log(`Report: ${file}\nTemporal and the models stay up for the next command. To stop them: npx vidqa down`);
 }
 
 main().catch((error: unknown) => {

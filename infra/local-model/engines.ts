@@ -35,7 +35,7 @@ export async function visionEngine(notify: Notify): Promise<Engine> {
   return async ({ model: { id, slots, contextTokens }, files, port, keyFile }) => {
     const values = {
       '--model': files.text,
-      '--mmproj': files.vision,
+      ...(files.vision && { '--mmproj': files.vision }),
       '--alias': id,
       '--host': LOOPBACK,
       '--port': port,

@@ -26,6 +26,8 @@ export interface Relevance {
 }
 
 const MOST_UNSCORED = 0.1;
+/** Multiples of a power of two add up exactly, so clips with equal scores still tie after smoothing. */
+const STEP = 2 ** -20;
 
 /** How much each clip has to do with the question: its caption's score, then smoothed. */
 export async function clipRelevance(
@@ -41,7 +43,7 @@ export async function clipRelevance(
     const share = `${failures.length} of ${captions.length} clips`;
     throw new QuestionFailure(first.cause, `${share} have no relevance score, which is over a tenth. ${first.message}`);
   }
-  const raw = results.map(({ value }) => value ?? null);
+  const raw = results.map(({ value }) => (value === undefined ? null : Math.round(value / STEP) * STEP));
   const isFlat = new Set(raw).size === 1 && new Set(textsOf(captions)).size > 1;
   return {
     raw,

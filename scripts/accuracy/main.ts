@@ -1,6 +1,11 @@
 // `npm run accuracy -- PART...`: the runs behind docs/accuracy.md. Each prints its vidqa command, its result and its time.
 import { spawnSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
+import { show } from '../../api';
+import { homeOf } from '../../api/settings/settings';
+import { makeSample, QUESTIONS, SAMPLE_OPTIONS } from '../../examples/sample/make-sample';
+import { SCENES } from '../../examples/sample/scenes';
+import { findProgram } from '../../infra/programs';
 import { messageOf } from '../../lib/core/failure';
 import { egoschemaFiles, flagsOf, nextqaFiles } from '../bench/data';
 import { groundingTable } from './grounding';
@@ -33,6 +38,16 @@ const seeded = async (size: number): Promise<{ questions: string; captions: stri
 });
 
 const PARTS: Record<string, () => Promise<void>> = {
+  async reordered() {
+    const folder = join(homeOf({}), 'accuracy', 'reordered');
+    const sample = await makeSample(folder, await findProgram('ffmpeg', console.error), SCENES.toReversed());
+    const options = Object.entries(SAMPLE_OPTIONS).map(([name, value]) => `${name}=${value}`);
+    run('reordered', 'videoevent', sample, ...LOCAL, ...set(...options));
+    for (const { id } of QUESTIONS) {
+      const [variant] = (await show('reordered', id)).variants;
+      console.log(`${id}: events ${JSON.stringify(variant?.evidence?.events)}`);
+    }
+  },
   async egoschema() {
     run('egoschema', 'videoevent', egoschemaFiles(), '--labelled', ...NO_CHAT_MODEL);
   },

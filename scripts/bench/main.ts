@@ -6,6 +6,7 @@ import { Bench } from './bench';
 import { figureLine, type JudgedFigure, judge, type Part, rounded } from './figure';
 import { captioning } from './parts/captioning';
 import { commands } from './parts/commands';
+import { engine } from './parts/engine';
 import { frames } from './parts/frames';
 import { latency } from './parts/latency';
 import { oneCall } from './parts/one-call';
@@ -16,7 +17,7 @@ import { slots } from './parts/slots';
 import { throughput } from './parts/throughput';
 
 const USUAL = { throughput, slots, captioning, frames, 'one-call': oneCall, latency, commands, pack, quota };
-const PARTS = { ...USUAL, scale } satisfies Record<string, Part>;
+const PARTS = { ...USUAL, scale, engine } satisfies Record<string, Part>;
 type PartName = keyof typeof PARTS;
 
 interface PartResult {
@@ -76,7 +77,9 @@ async function main(names: PartName[], { quick = false, json }: { quick?: boolea
 
 void new Command('npm run bench --')
   .description('Measures vidqa against its targets, on the files in VIDQA_DATA. Exits with 1 if a sanity check fails.')
-  .addArgument(new Argument('[parts...]').choices(Object.keys(PARTS)).default(Object.keys(USUAL), 'all but scale'))
+  .addArgument(
+    new Argument('[parts...]').choices(Object.keys(PARTS)).default(Object.keys(USUAL), 'all but scale and engine'),
+  )
   .option('--quick', 'tiny sizes, to see that the parts work')
   .option('--json <file>', 'also write the figures here')
   .action(main)

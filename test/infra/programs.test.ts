@@ -28,6 +28,8 @@ test.each([
   ['ffmpeg', 'ffmpeg version 5.1.9-0+deb12u1'],
   ['ffprobe', 'ffprobe version n10.0'],
   ['temporal', 'temporal version 0.0.0-DEV (Server 1.31.0, UI 2.49.1)'],
+  ['llama-server', 'version: 9222 (a1b2c3d)'],
+  ['llama-server', 'version: 0.4.1-dev (build 10991, commit a1b2c3d)'],
   ['weed', 'version 30GB 4.100 linux amd64'],
 ] as const)('takes a recent %s from PATH', async (name, version) => {
   const path = putOnPath(name, version);

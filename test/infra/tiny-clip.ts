@@ -1,25 +1,29 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-// The ONNX file format, from a package that transformers.js brings along.
-const { onnx } = require('../../node_modules/onnxruntime-web/lib/onnxjs/ort-schema/protobuf/onnx.js');
-
-const { FLOAT, INT64 } = onnx.TensorProto.DataType;
-const value = (name: string, elemType: number) => ({ name, type: { tensorType: { elemType } } });
-const mean = (input: string, output: string, axes: number[]) => ({
-  opType: 'ReduceMean',
-  input: [input],
-  output: [output],
-  attribute: [
-    { name: 'axes', type: onnx.AttributeProto.AttributeType.INTS, ints: axes },
-    { name: 'keepdims', type: onnx.AttributeProto.AttributeType.INT, i: 0 },
-  ],
-});
-const encode = (graph: object) =>
-  onnx.ModelProto.encode({ irVersion: 8, opsetImport: [{ version: 13 }], graph: { name: 'tiny', ...graph } }).finish();
-
 /** A model with CLIP's files, inputs and outputs, and five token positions. Its embeddings are average colours. */
-export function writeTinyClip(folder: string) {
+export function writeTinyClip(folder: string, runtime: string) {
+  // The ONNX file format, from a package that transformers.js brings along.
+  const { onnx } = require(join(runtime, 'node_modules/onnxruntime-web/lib/onnxjs/ort-schema/protobuf/onnx.js'));
+
+  const { FLOAT, INT64 } = onnx.TensorProto.DataType;
+  const value = (name: string, elemType: number) => ({ name, type: { tensorType: { elemType } } });
+  const mean = (input: string, output: string, axes: number[]) => ({
+    opType: 'ReduceMean',
+    input: [input],
+    output: [output],
+    attribute: [
+      { name: 'axes', type: onnx.AttributeProto.AttributeType.INTS, ints: axes },
+      { name: 'keepdims', type: onnx.AttributeProto.AttributeType.INT, i: 0 },
+    ],
+  });
+  const encode = (graph: object) =>
+    onnx.ModelProto.encode({
+      irVersion: 8,
+      opsetImport: [{ version: 13 }],
+      graph: { name: 'tiny', ...graph },
+    }).finish();
+
   const colours = { '[CLS]': [0, 0, 0], '[SEP]': [0, 1, 0], '[UNK]': [0, 0, 0], red: [1, 0, 0], blue: [0, 0, 1] };
   const vocab = Object.fromEntries(Object.keys(colours).map((token, id) => [token, id]));
   const files = {

@@ -21,20 +21,14 @@ async function command(program: string, args: string[], cwd = lab.folder): Promi
   return stdout;
 }
 
-test('the packed command and typed library run outside the checkout, without the optional packages', async () => {
+test('the packed command and typed library run outside the checkout, local embedder included', async () => {
   await lab.vidqa(['up']);
   // The tests share dist/, so packing must not build it again.
   const [{ filename }] = JSON.parse(
     await command('npm', ['pack', '--json', '--ignore-scripts', '--pack-destination', lab.folder], ROOT),
   );
   lab.write('package.json', '{ "private": true, "type": "module" }');
-  await command('npm', ['install', `./${filename}`, '--prefer-offline', '--ignore-scripts', '--no-audit', '--no-fund']);
-  await command('rm', [
-    '-r',
-    'node_modules/vidqa/node_modules/@huggingface/transformers',
-    'node_modules/@huggingface/transformers',
-    '-f',
-  ]);
+  await command('npm', ['install', `./${filename}`, '--prefer-offline', '--no-audit', '--no-fund']);
 
   const [, questions] = lab.data(1);
   await makeNumberedVideo(await findProgram('ffmpeg', console.error), lab.write('videos/v0.mp4', ''), { seconds: 3 });
@@ -46,6 +40,10 @@ test('the packed command and typed library run outside the checkout, without the
     { method: 'videoevent', answered: 1 },
     { method: 'best-captions', answered: 1 },
   ]);
+
+  const noChat = ['relevance=embedding', 'answerBy=similarity', 'background=none'].flatMap((set) => ['--set', set]);
+  const embedded = JSON.parse(await command(vidqa, ['run', 'videoevent', ...lab.data(1), ...noChat, '--json']));
+  expect(embedded.variants).toMatchObject([{ answered: 1 }]);
 
   lab.write(
     'main.ts',

@@ -37,7 +37,7 @@ test.each(settings)('%s %j answers about a video of 0.3 s, with 2 and with 25 ch
       set,
     );
     expect(answer.choice).toBe(0);
-    expect(calls.at(-1)!.text).toContain(`thing ${length - 1}`);
+    if (set.answerBy !== 'similarity') expect(calls.at(-1)!.text).toContain(`thing ${length - 1}`);
     expect(calls.flatMap(({ frames }) => frames ?? []).filter((time) => !(time > 0 && time < 0.3))).toEqual([]);
   }
 });

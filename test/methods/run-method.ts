@@ -3,6 +3,7 @@ import { middleOf, type Question } from '../../lib/core/question';
 import { parseReply } from '../../lib/core/replies/parse-reply';
 import { mentionsQuestion, placeholdersOf, questionValues, render } from '../../lib/core/template';
 import type { Given, LetterScores, SolvedExample, Tools } from '../../lib/core/tools';
+import { cosine } from '../../lib/models/cosine';
 import { clusterVectors, nearestVector } from '../../lib/models/vectors';
 import { BUILT_IN_METHODS } from '../../methods/built-in';
 
@@ -44,7 +45,7 @@ export async function runMethod(name: string, world: World, set = {}) {
     ...Object.fromEntries(Object.entries(method.options ?? {}).map(([key, spec]) => [key, spec.default])),
     ...set,
   };
-  const options = method.settle?.(chosen, given) ?? chosen;
+  const options = method.settle?.(chosen, given, Object.keys(world.prompts ?? {})) ?? chosen;
   const needs = method.needs(options, given);
   const calls: Call[] = [];
   const verbs: string[] = [];
@@ -102,6 +103,10 @@ export async function runMethod(name: string, world: World, set = {}) {
       used.add('embedder');
       if (input.frames) used.add('videos');
       return input.texts ?? input.frames.map(world.scene);
+    },
+    similarity: ({ texts, to }) => {
+      used.add('embedder');
+      return texts.map((text) => to.map((query) => cosine(numbers(text), numbers(query))));
     },
     cluster: (jobs) => jobs.map(({ vectors, k, algorithm }) => clusterVectors(vectors.map(numbers), k, algorithm, 1)),
     nearest: (jobs) => jobs.map(({ to, among }) => nearestVector(numbers(to), among.map(numbers))),

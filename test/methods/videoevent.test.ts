@@ -88,7 +88,7 @@ describe('pack', () => {
     const packed = await runMethod('videoevent', repeating, { pack: 8 });
     expect(packed.answer.evidence).toEqual((await runMethod('videoevent', repeating)).answer.evidence);
     expect(packed.inStage('relevance').map(({ values }) => values.count)).toEqual(['7', '7', '6']);
-    expect(Object.keys(packed.answer.notes!)).toEqual([expect.stringContaining('pack=8')]);
+    expect(packed.needs.departures).toEqual(['pack=8']);
   });
 
   test('asks again for the missing numbers alone, never in the same words, and then gives up', async () => {
