@@ -50,6 +50,8 @@ export interface Asked extends Pick<RunStatus, 'name' | 'reason' | 'link' | 'usa
   answer: string | null;
   failure: Failure | null;
   evidence: Evidence;
+  /** The settings with which the method left its paper's protocol. */
+  departures: string[];
 }
 
 /** Answers one question about one video. It is a run of one question, so it resumes and shares replies as any does. */
@@ -76,7 +78,7 @@ export async function ask(options: AskOptions): Promise<Asked> {
   if (prepared.manifest.variants.length > 1)
     throw new InputError('"vidqa ask" takes one value an option. For a sweep, use "vidqa run".');
 
-  const { name, reason, link, usage } = await runPrepared(prepared, runOptions, settings);
+  const { name, reason, link, usage, variants } = await runPrepared(prepared, runOptions, settings);
   return withRun(name, options, async ({ run }) => {
     const outcome = (await readRunResults(run)).variants[0]?.rows[0]?.outcome;
     const detail = await run.detail({ question: 0, variant: 0 }).get();
@@ -91,6 +93,7 @@ export async function ask(options: AskOptions): Promise<Asked> {
       answer,
       failure: outcome?.failure ?? null,
       evidence: detail?.evidence ?? {},
+      departures: variants[0]?.departures ?? [],
       link,
       usage,
     };

@@ -43,6 +43,7 @@ export interface ShownStage {
 
 export interface ShownVariant {
   name: string;
+  departures: string[];
   /** `example`: the variant sees this question solved, and is not asked it. */
   state: 'answered' | 'failed' | 'pending' | 'example';
   prediction: number | null;
@@ -80,6 +81,7 @@ export function show(name: string, questionId: string, options: ShowOptions = {}
       const detail = row?.outcome && (await run.detail({ question: index, variant: each.index }).get());
       variants.push({
         name: each.variant.name,
+        departures: each.variant.departures ?? [],
         state: row ? (row.outcome?.state ?? 'pending') : 'example',
         prediction: row?.outcome?.prediction ?? null,
         failure: row?.outcome?.failure ?? null,

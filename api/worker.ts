@@ -1,6 +1,8 @@
+import { NoProjector } from '../infra/local-model/local-model';
 import { InputError } from '../lib/core/input-error';
 import { ROLES, type Role } from '../lib/core/tools';
 import type { Endpoint } from '../lib/models/endpoint';
+import { SENTENCE_ENCODER } from '../lib/models/transformers';
 import { openStore } from '../lib/store/open-store';
 import { prepareWorkers } from './launch/serve';
 import { loadOwnMethod } from './prepare/own-method';
@@ -58,9 +60,17 @@ async function endpointsToServe(options: WorkerOptions, settings: Settings): Pro
   // The local embedder is served only when asked for, since it loads a model into this process.
   const hasModel = (role: Role): boolean =>
     role === 'embedder' ? typeof model === 'object' && Boolean(model.embedder) : Boolean(modelRoles.nameOf(role));
-  for (const role of ROLES.filter(hasModel)) {
+  const roles = await playableRoles(ROLES.filter(hasModel), options, settings);
+  modelRoles.use(roles);
+  for (const role of roles) {
     for (const queue of [modelRoles.nameOf(role) as string, role])
       offers.push([queue, () => modelRoles.endpoint(role)]);
+  }
+  // Runs that compare texts take the other bundled embedder.
+  if (roles.includes('embedder') && modelRoles.nameOf('embedder') === 'local') {
+    const endpoint = (): Promise<Endpoint> =>
+      resolveEndpoint(`local:${SENTENCE_ENCODER}`, 'embedder', options, settings);
+    offers.push(['local', endpoint], ['embedder', endpoint]);
   }
   if (queues.length === 0)
     return (await Promise.all(offers.map(([, endpoint]) => endpoint()))).filter(({ dedicated }) => !dedicated);
@@ -72,4 +82,17 @@ async function endpointsToServe(options: WorkerOptions, settings: Settings): Pro
       `--queue ${unknown}: no such queue. ${nearestName(unknown, valid)} A model comes from vidqa.yaml or --model.`,
     );
   return Promise.all(offers.flatMap(([queue, endpoint]) => (queues.includes(queue) ? endpoint() : [])));
+}
+
+/** A GGUF model without a projector that is named for every role serves those that read text. */
+async function playableRoles(roles: Role[], options: WorkerOptions, settings: Settings): Promise<Role[]> {
+  const named = typeof options.model === 'object' ? options.model : {};
+  const modelRoles = new ModelRoles(options, settings);
+  const playable: Role[] = [];
+  for (const role of roles) {
+    const mayLackProjector = !named[role] && modelRoles.nameOf(role)?.startsWith('local:');
+    const fault = mayLackProjector && (await modelRoles.endpoint(role).catch((error: unknown) => error));
+    if (!(fault instanceof NoProjector)) playable.push(role);
+  }
+  return playable;
 }

@@ -7,6 +7,10 @@ import { runProgram } from './run-program';
 /** What the packages depend on is taken as it stood on this day, so that every user gets the versions that were tested. */
 const PUBLISHED_BEFORE = '2027-01-04';
 
+export function nodePackagesFolder(specs: readonly string[]): string {
+  return join(cacheFolder(), 'programs', specs.join('+').replace(/[@/]/g, '-').replace(/^-/, ''));
+}
+
 /**
  * Installs npm packages such as `name@1.2.3` for this user, once, and gives the folder to require them from. The model
  * runtimes come this way because they are large, most runs need none, and as dependencies they would run install
@@ -17,7 +21,7 @@ export async function installNodePackages(
   { optional }: { optional: boolean },
   notify: Notify,
 ): Promise<string> {
-  const folder = join(cacheFolder(), 'programs', specs.join('+').replace(/[@/]/g, '-').replace(/^-/, ''));
+  const folder = nodePackagesFolder(specs);
   await buildOnce(folder, notify, async (prefix) => {
     notify(`Installing ${specs[0]} from npm into ${cacheFolder()} (first use only)`);
     const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--global=false', `--before=${PUBLISHED_BEFORE}`];

@@ -9,7 +9,7 @@ import { ggufModelsOf, isLocalName, roleToResume } from '../settings/local-endpo
 import type { OpenedRun } from '../settings/with-run';
 import type { Launch } from './launch';
 
-/** A run's next attempt, from its manifest and what the home remembers. No URL, code or model file is taken from the store. */
+/** A run's next attempt, from its manifest and what the home remembers. No URL, code or GGUF model is taken from the store. */
 export async function storedLaunch(
   { run, settings, record }: OpenedRun,
   options: LaunchOptions & ServerOptions,
@@ -45,7 +45,7 @@ export async function storedLaunch(
   for (const [role, model] of Object.entries(manifest.models)) {
     endpoints[role as Role] = offline
       ? { ...model, limits: {}, dedicated: false }
-      : await resolveEndpoint(model.name, roleToResume(model, role as Role), flags, settings);
+      : await resolveEndpoint(model.name, roleToResume(role as Role, manifest), flags, settings);
   }
   const differences = identityDifferences(manifest, { ...manifest, models: endpoints });
   if (differences.length > 0) {

@@ -26,6 +26,7 @@ export function standIn(
   const draw = drawing(key, scenario);
   const text = (length: number): string => key.slice(0, 8).padEnd(Math.round(length), ' word').trimEnd();
   if (letters) {
+    // Likely enough for a method to take the reply for a letter.
     return { value: { scores: Array.from({ length: letters }, () => draw(-4, -1)), lowest: -10 }, tokens: 1 };
   }
   if (!reply) {

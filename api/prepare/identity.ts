@@ -1,18 +1,8 @@
-import type { Manifest } from '../../lib/core/manifest';
+import { comparableSettings, type Manifest } from '../../lib/core/manifest';
 import { digestOf } from '../../lib/store/digest';
 
 const SHOWN_DIFFERENCES = 12;
 const SHOWN_LENGTH = 70;
-
-/**
- * Options of the built-in methods that a stored manifest may lack, with the value that this means and the prompt that
- * then goes unused. They count only with another value, so such a run keeps its name and resumes.
- */
-const PAPER_WAYS = [
-  { option: 'relevance', value: 'rating', prompt: 'logprobRelevance' },
-  { option: 'answerBy', value: 'text', prompt: 'letter' },
-  { option: 'select', value: 'events' },
-];
 
 type Identity = Pick<Manifest, 'data' | 'variants' | 'models' | 'frameSize'>;
 
@@ -30,13 +20,9 @@ function factsOf({ data, variants, models, frameSize }: Identity): Map<string, s
   add('videos', data.videos);
   add('frameSize', data.videos && frameSize);
   add('variants', variants.map(({ name }) => name).join(' '));
-  for (const { name, code, options, prompts } of variants) {
-    add(name, { code, option: options, prompt: prompts });
-    for (const { option, value, prompt } of code ? [] : PAPER_WAYS) {
-      if ((options[option] ?? value) !== value) continue;
-      facts.delete(`${name} option ${option}`);
-      if (prompt) facts.delete(`${name} prompt ${prompt}`);
-    }
+  for (const variant of variants) {
+    const { options, prompts } = comparableSettings(variant);
+    add(variant.name, { code: variant.code, option: options, prompt: prompts });
   }
   for (const [role, { identity }] of Object.entries(models)) add(role, identity);
   return facts;

@@ -1,7 +1,7 @@
 import { messageOf } from '../../lib/core/failure';
 import { InputError } from '../../lib/core/input-error';
 import type { Variant } from '../../lib/core/manifest';
-import type { Needs, Options } from '../../lib/core/method';
+import type { Needs, Options, Stated } from '../../lib/core/method';
 import { MIN_CHOICES, type Question } from '../../lib/core/question';
 import type { Given, Role } from '../../lib/core/tools';
 import type { Dataset } from '../../lib/datasets/read-questions';
@@ -20,7 +20,7 @@ export interface VariantOptions {
 
 export type Letters = Partial<Record<Role, number>>;
 
-type Candidate = ChosenMethod & Setting & { replaced: string[] };
+type Candidate = ChosenMethod & Setting & { stated: Stated };
 
 export interface Variants {
   variants: Variant[];
@@ -41,8 +41,11 @@ export async function makeVariants(
   checkNames(set, methods, 'options', '--set');
   checkNames(prompts, methods, 'prompts', '--prompt');
   const settings = chosen.flatMap((each): Candidate[] => {
-    const replaced = entriesFor(each.method, each.method.prompts, prompts).map(([name]) => name);
-    return sweep(each.method, set, dataset.benchmark).map((setting) => ({ ...each, ...setting, replaced }));
+    const stated = {
+      options: entriesFor(each.method, each.method.options, set).map(([name]) => name),
+      prompts: entriesFor(each.method, each.method.prompts, prompts).map(([name]) => name),
+    };
+    return sweep(each.method, set, dataset.benchmark).map((setting) => ({ ...each, ...setting, stated }));
   });
 
   // Which roles are needed and what their models can do depend on each other, so first assume the best of them.
@@ -52,11 +55,11 @@ export async function makeVariants(
     frameEmbeddings: true,
     rawLogits: true,
     bundled: modelRoles.bundled(),
-    textEmbeddings: modelRoles.hasEmbedder(),
   };
   const hopedNeeds = settings.map((setting) => settle(setting, hoped).needs);
   if (hopedNeeds.some(({ comparesTexts }) => comparesTexts)) modelRoles.useSentenceEncoder();
-  const roles = hopedNeeds.flatMap((needs) => needs.roles);
+  const roles = hopedNeeds.flatMap((needs) => rolesOf(needs, hoped));
+  modelRoles.use(roles);
   const given: Given = {
     ...hoped,
     frameEmbeddings: roles.includes('embedder') && Boolean((await modelRoles.endpoint('embedder')).embedsFrames),
@@ -78,9 +81,7 @@ export async function makeVariants(
       code: setting.own?.hash,
       options: settled,
       prompts: await promptsOf(setting.method, prompts),
-      roles: [
-        ...new Set<Role>([...(makesCaptions ? ['captioner' as const] : []), ...needs.roles, ...(needs.weighs ?? [])]),
-      ],
+      roles: rolesOf(needs, given),
       departures: needs.departures?.length ? needs.departures : undefined,
       readsCaptions,
       readsVideos,
@@ -88,6 +89,10 @@ export async function makeVariants(
     });
   }
   return { variants, given, lettersFor: (questions) => lettersOf(allNeeds, questions) };
+}
+
+function rolesOf({ captions, roles, weighs = [] }: Needs, given: Given): Role[] {
+  return [...new Set<Role>([...(captions && !given.captions ? ['captioner' as const] : []), ...roles, ...weighs])];
 }
 
 function lettersOf(allNeeds: Needs[], questions: readonly Question[]): Letters {
@@ -103,9 +108,9 @@ function lettersOf(allNeeds: Needs[], questions: readonly Question[]): Letters {
   return most;
 }
 
-function settle({ method, options: chosen, replaced }: Candidate, given: Given): { options: Options; needs: Needs } {
+function settle({ method, options: chosen, stated }: Candidate, given: Given): { options: Options; needs: Needs } {
   try {
-    const options = method.settle?.(chosen, given, replaced) ?? chosen;
+    const options = method.settle?.(chosen, given, stated) ?? chosen;
     const needs = method.needs(options, given);
     for (const role of needs.roles) checkRole(role, `${method.name}'s needs()`);
     return { options, needs };

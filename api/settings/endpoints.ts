@@ -83,9 +83,10 @@ export function checkToldApart(endpoints: Endpoint[]): void {
   }
 }
 
-/** Reads the endpoint's key, or starts the local model. */
+/** Reads the endpoint's key, or gets a local model ready. */
 export async function connectEndpoint(endpoint: Endpoint): Promise<Endpoint> {
-  const { server, start } = endpoint;
+  const { server, start, install } = endpoint;
+  await install?.();
   if (!server) return endpoint;
   return { ...endpoint, server: { ...server, ...(start ? await start() : { apiKey: readKey(endpoint) }) } };
 }

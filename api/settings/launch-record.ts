@@ -4,7 +4,7 @@ import { getRecord, getRecords, putRecord } from '../../lib/store/records';
 import { checkRunName } from '../../lib/store/runs/run-store';
 import type { OwnCode } from '../../workers/workflow-bundle';
 
-/** What the private home keeps of a run, so that `resume` needs no flags. Code, URLs and model files are never taken from a store. */
+/** What the private home keeps of a run, so that `resume` needs no flags. Code, URLs and GGUF models are never taken from a store. */
 export interface LaunchRecord {
   store: string;
   config?: string;

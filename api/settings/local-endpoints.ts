@@ -1,16 +1,14 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { cacheFolder } from '../../infra/cache-folder';
-import { installNodePackages } from '../../infra/install-node-packages';
+import { installNodePackages, nodePackagesFolder } from '../../infra/install-node-packages';
 import { TEXT_MODEL, VISION_MODEL } from '../../infra/local-model/bundled-models';
 import { isGguf } from '../../infra/local-model/gguf-names';
 import type { LocalModel } from '../../infra/local-model/local-model';
-import { InputError } from '../../lib/core/input-error';
 import type { Manifest } from '../../lib/core/manifest';
-import type { RunModel } from '../../lib/core/model';
 import type { Role } from '../../lib/core/tools';
 import { type Endpoint, runModel } from '../../lib/models/endpoint';
-import { TRANSFORMERS_PACKAGE } from '../../lib/models/transformers';
+import { SENTENCE_ENCODER, TRANSFORMERS_PACKAGE } from '../../lib/models/transformers';
 import type { Settings } from './settings';
 
 const FREE = { input: 0, output: 0 };
@@ -23,25 +21,30 @@ export const isLocalName = (name: string): boolean => /^local(:|$)/.test(name);
 export async function localEndpoint(name: string, role: Role, settings: Settings): Promise<Endpoint> {
   const wanted = name === 'local' ? undefined : name.slice('local:'.length);
   if (role === 'embedder') return embedderEndpoint(name, wanted, settings);
-  const looks = role === 'captioner' || role === 'vision';
-  if (wanted === undefined) return chatEndpoint(name, looks ? VISION_MODEL : TEXT_MODEL, settings);
+  const withProjector = role === 'captioner' || role === 'vision';
+  if (wanted === undefined) return chatEndpoint(name, withProjector ? VISION_MODEL : TEXT_MODEL, settings);
 
   const { ggufFromDisk, ggufFromHub } = await import('../../infra/local-model/gguf-model.js');
+  if (!isGguf(wanted)) return chatEndpoint(name, await ggufFromHub(wanted, withProjector, settings.notify), settings);
   // The whole path, so that the run can be resumed from another folder. No shell expands a ~ after a colon.
-  const file = isGguf(wanted) ? resolve(wanted.replace(/^~(?=\/)/, homedir())) : undefined;
-  const model = await (file ? ggufFromDisk(file, settings.notify) : ggufFromHub(wanted, settings.notify));
-  if (looks && !model.takesPictures) {
-    throw new InputError(
-      `The ${role} looks at frames, and ${name} has no vision projector: a file such as mmproj-${model.id}.gguf ` +
-        `beside it. Use a model that has one, or add --model ${role}=local.`,
-    );
-  }
-  return chatEndpoint(file ? `local:${file}` : name, model, settings);
+  const file = resolve(wanted.replace(/^~(?=\/)/, homedir()));
+  return chatEndpoint(`local:${file}`, await ggufFromDisk(file, withProjector, settings.notify), settings);
 }
 
-/** A run keeps the bundled model that it began with in a role, whichever one new runs get there. */
-export function roleToResume({ name, identity }: RunModel, role: Role): Role {
-  return name === 'local' && identity.id === VISION_MODEL.id ? 'vision' : role;
+/**
+ * The role to resolve a model's name in, given the names in all of a run's roles. A GGUF model that looks at frames in
+ * one role is loaded with its projector for the others too, so that it is in memory only once.
+ */
+export function roleToLoad(role: Role, names: Partial<Record<Role, string>>): Role {
+  const name = names[role];
+  const looks = name?.startsWith('local:') && [names.captioner, names.vision].includes(name);
+  return looks && role !== 'embedder' ? 'vision' : role;
+}
+
+/** The same for a stored run. Some have the bundled vision model in their text roles too, and resume on it. */
+export function roleToResume(role: Role, { models }: Manifest): Role {
+  if (models[role]?.identity.id === VISION_MODEL.id && models[role].name === 'local') return 'vision';
+  return roleToLoad(role, Object.fromEntries(Object.entries(models).map(([each, { name }]) => [each, name])));
 }
 
 /** The names of a run's chat models that stand for a GGUF repository or file. */
@@ -52,8 +55,9 @@ export function ggufModelsOf({ models }: Manifest): string[] {
 }
 
 function chatEndpoint(name: string, model: LocalModel, { home, notify }: Settings): Endpoint {
-  const { id, revision, maxTokens, slots, takesPictures } = model;
-  const topLogprobs = takesPictures ? undefined : TOP_LOGPROBS;
+  const { id, revision, maxTokens, slots } = model;
+  // The number is part of a model's identity, and users have captions stored under the vision model's without it.
+  const topLogprobs = model === VISION_MODEL ? undefined : TOP_LOGPROBS;
   return {
     ...runModel(name, { id, revision, temperature: 0, maxTokens, grammar: true, topLogprobs }),
     server: { baseUrl: '', maxTokensField: 'max_tokens', timeoutSeconds: 1800 },
@@ -68,13 +72,19 @@ function chatEndpoint(name: string, model: LocalModel, { home, notify }: Setting
 }
 
 async function embedderEndpoint(name: string, id: string | undefined, { notify }: Settings): Promise<Endpoint> {
-  const { chooseLocalEmbedder } = await import('../../lib/models/local-embedder.js');
-  const runtime = await installNodePackages([TRANSFORMERS_PACKAGE], { optional: true }, notify);
-  const embedderFolders = { runtime, cache: cacheFolder() };
-  const choice = await chooseLocalEmbedder(id, embedderFolders, notify);
+  const embedderFolders = { runtime: nodePackagesFolder([TRANSFORMERS_PACKAGE]), cache: cacheFolder() };
+  const install = (): Promise<unknown> => installNodePackages([TRANSFORMERS_PACKAGE], { optional: true }, notify);
+  // What this one is needs no look-up, so a plan or a replay with it installs and downloads nothing.
+  let choice = { id: SENTENCE_ENCODER, frames: false };
+  if (id !== SENTENCE_ENCODER) {
+    await install();
+    const { chooseLocalEmbedder } = await import('../../lib/models/local-embedder.js');
+    choice = await chooseLocalEmbedder(id, embedderFolders, notify);
+  }
   return {
     ...runModel(name, { id: choice.id, revision: 'transformers.js-fp32', temperature: null }),
     embedderFolders,
+    install,
     embedsFrames: choice.frames,
     limits: { concurrency: 1 },
     prices: FREE,

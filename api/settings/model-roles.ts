@@ -3,7 +3,7 @@ import { ROLES, type Role } from '../../lib/core/tools';
 import type { Endpoint } from '../../lib/models/endpoint';
 import { SENTENCE_ENCODER } from '../../lib/models/transformers';
 import { resolveEndpoint, type ServerOptions } from './endpoints';
-import { isLocalName } from './local-endpoints';
+import { isLocalName, roleToLoad } from './local-endpoints';
 import { nearestName } from './nearest-name';
 import type { Settings } from './settings';
 
@@ -15,6 +15,7 @@ export interface ModelOptions extends ServerOptions {
 /** Which model plays which role. A role is resolved only when it is asked for. */
 export class ModelRoles {
   private readonly names: Partial<Record<Role | 'default', string>>;
+  private used: Partial<Record<Role, string>> = {};
   private readonly endpoints = new Map<Role, Promise<Endpoint>>();
 
   constructor(
@@ -41,14 +42,17 @@ export class ModelRoles {
     return ROLES.filter((role) => this.nameOf(role) === 'local');
   }
 
-  /** False where the embedder would be a chat model that was named for every role. */
-  hasEmbedder(): boolean {
-    return this.names.embedder !== undefined || this.nameOf('embedder') === 'local';
+  /**
+   * Gives a run that compares texts the bundled sentence encoder, unless the user named an embedder. A model named for
+   * every role is a chat model, and the bundled CLIP is made to compare a text with a picture.
+   */
+  useSentenceEncoder(): void {
+    if ((this.names.embedder ?? 'local') === 'local') this.names.embedder = `local:${SENTENCE_ENCODER}`;
   }
 
-  /** The bundled embedder is otherwise CLIP, which is made to compare a text with a picture, not with another text. */
-  useSentenceEncoder(): void {
-    if (this.nameOf('embedder') === 'local') this.names.embedder = `local:${SENTENCE_ENCODER}`;
+  /** Tells which roles the run has. Called before any of them is resolved. */
+  use(roles: readonly Role[]): void {
+    this.used = Object.fromEntries(roles.map((role) => [role, this.nameOf(role)]));
   }
 
   endpoint(role: Role): Promise<Endpoint> {
@@ -57,7 +61,8 @@ export class ModelRoles {
       throw new InputError(
         `The run needs a ${role}. Give --model ${role}=ID, or --model ID for every role, or --model local.`,
       );
-    const endpoint = this.endpoints.get(role) ?? resolveEndpoint(name, role, this.options, this.settings);
+    const endpoint =
+      this.endpoints.get(role) ?? resolveEndpoint(name, roleToLoad(role, this.used), this.options, this.settings);
     this.endpoints.set(role, endpoint);
     return endpoint;
   }

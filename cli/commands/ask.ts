@@ -1,6 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import type { Command } from 'commander';
 import type { Asked, AskOptions } from '../../api/ask';
+import { departureText } from '../../lib/core/manifest';
 import { letterOf } from '../../lib/core/question';
 import { EXIT } from '../exit-codes';
 import { launchFlags, methodFlags, number, optionsOf, placeFlags } from '../flags';
@@ -36,7 +37,7 @@ export function askCommand(program: Command): void {
   });
 }
 
-function askedText({ name, reason, prediction, answer, failure, evidence, usage, link }: Asked): string {
+function askedText({ name, reason, prediction, answer, failure, evidence, departures, usage, link }: Asked): string {
   const head =
     prediction !== null
       ? `Answer: ${letterOf(prediction)}: ${answer}`
@@ -46,6 +47,7 @@ function askedText({ name, reason, prediction, answer, failure, evidence, usage,
   return [
     head,
     ...evidenceLines(evidence),
+    ...(departures.length > 0 ? [`The method ${departureText(departures)}.`] : []),
     `Spent: ${usageText(usage)}`,
     ...(link ? [`Temporal UI: ${link}`] : []),
   ].join('\n');

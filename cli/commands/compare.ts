@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Comparison } from '../../api';
+import { departureText } from '../../lib/core/manifest';
 import { optionsOf, placeFlags } from '../flags';
 import { columns, intervalText, percent } from '../output/figures';
 import { print } from '../output/print';
@@ -54,6 +55,9 @@ function comparisonText(comparison: Comparison): string {
     `McNemar's exact test: p = ${pValue.toPrecision(3)}`,
     `Right in B alone: ${some(gained)}`,
     `Right in A alone: ${some(lost)}`,
+    ...Object.entries({ A: a, B: b }).flatMap(([side, { departures }]) =>
+      departures.length > 0 ? `${side} ${departureText(departures)}` : [],
+    ),
     ...settings.map(({ setting, a, b }) => `${setting}: ${brief(a)} in A, ${brief(b)} in B`),
     ...(firstDifferingStage
       ? [`The first stage that differs: ${firstDifferingStage.stage}, in ${firstDifferingStage.questions} questions`]

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Shown, ShownCall, ShownStage, ShownVariant } from '../../api/show';
+import { departureText } from '../../lib/core/manifest';
 import { letterOf } from '../../lib/core/question';
 import { optionsOf, placeFlags } from '../flags';
 import { evidenceLines } from '../output/evidence-text';
@@ -35,15 +36,18 @@ function shownText({ question, label, variants }: Shown, most: number): string {
   return [head.join('\n'), ...parts].join('\n\n');
 }
 
-function variantText({ name, state, prediction, failure, evidence, link }: ShownVariant): string {
+function variantText({ name, departures, state, prediction, failure, evidence, link }: ShownVariant): string {
   const end = failure
     ? ` (${failure.cause}): ${failure.message}`
     : prediction === null
       ? ''
       : ` ${letterOf(prediction)}`;
-  return [`== ${name}: ${state}${end}`, ...evidenceLines(evidence), ...(link ? [`Temporal UI: ${link}`] : [])].join(
-    '\n',
-  );
+  return [
+    `== ${name}: ${state}${end}`,
+    ...(departures.length > 0 ? [`It ${departureText(departures)}.`] : []),
+    ...evidenceLines(evidence),
+    ...(link ? [`Temporal UI: ${link}`] : []),
+  ].join('\n');
 }
 
 function stageTexts({ stage, role, model, calls }: ShownStage, most: number): string[] {

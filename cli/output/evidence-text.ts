@@ -1,20 +1,16 @@
-import type { Evidence } from '../../lib/core/evidence';
-import { letterOf, type Span } from '../../lib/core/question';
+import { choiceScoreLines, type Evidence } from '../../lib/core/evidence';
+import type { Span } from '../../lib/core/question';
 
 const seconds = (time: number): string => String(Math.round(time * 10) / 10);
 const spanText = ({ start, end }: Span): string =>
   start === end ? `${seconds(start)} s` : `${seconds(start)}-${seconds(end)} s`;
 
 export function evidenceLines(evidence: Evidence): string[] {
-  const { explanation, choiceScores = {}, events, captions = [], background, frameScores } = evidence;
+  const { explanation, choiceScores, events, captions = [], background, frameScores } = evidence;
   const pooled = frameScores?.labels.map((label, index) => `${label} ${frameScores.pooled[index]?.toFixed(3) ?? '-'}`);
   return [
     explanation && `Explanation: ${explanation}`,
-    ...Object.entries(choiceScores).map(
-      ([by, scores]) =>
-        scores &&
-        `Scores by ${by}: ${scores.map((score, index) => `${letterOf(index)} ${score.toFixed(2)}`).join(', ')}`,
-    ),
+    ...choiceScoreLines(choiceScores),
     events && `Events: ${events.map(spanText).join(', ')}`,
     ...captions.map((caption) => `  ${spanText(caption)}: ${caption.text}`),
     background && `Background, at ${seconds(background.time)} s: ${background.description.replace(/\s+/g, ' ')}`,

@@ -1,4 +1,5 @@
 import type { RunStatus, VariantSummary } from '../../api';
+import { departureText } from '../../lib/core/manifest';
 import type { Usage } from '../../lib/core/usage';
 import { columns, dollars, duration, intervalText, percent, whole } from './figures';
 
@@ -59,7 +60,7 @@ function remarks({ name, departures, failed, failures, policies, notes, groundin
       .map(([what, count]) => `${what}: ${count}`)
       .join('; ');
   return [
-    departures.length > 0 && `departs from the paper with ${departures.join(', ')}`,
+    departureText(departures),
     failed > 0 && `failed, and counted as wrong: ${counts(failures)}`,
     failed > 0 &&
       policies &&

@@ -17,16 +17,23 @@ type Engine = (serving: { model: LocalModel; files: GgufFiles; port: number; key
 
 /** node-llama-cpp, which picks its CPU or GPU code when it starts, behind vidqa's own server. It takes no pictures. */
 export async function textEngine(notify: Notify): Promise<Engine> {
-  const library = `node-llama-cpp@${NODE_LLAMA_VERSION}`;
-  // Its optional packages are its builds for each platform, and those for Linux's GPUs take several hundred MB.
-  const isCpuOnly = process.platform === 'linux' && !existsSync('/dev/dri') && !(await hasNvidiaGpu());
-  const packages = isCpuOnly ? [library, `@node-llama-cpp/linux-${process.arch}@${NODE_LLAMA_VERSION}`] : [library];
-  const runtime = await installNodePackages(packages, { optional: !isCpuOnly }, notify);
+  const packages = ['node-llama-cpp', ...(await linuxBuilds())].map((name) => `${name}@${NODE_LLAMA_VERSION}`);
+  const runtime = await installNodePackages(packages, { optional: process.platform !== 'linux' }, notify);
   const main = join(dirname(require.resolve('#package.json')), 'dist/infra/local-model/text-server/main.js');
   return async ({ model: { id, slots, contextTokens }, files, port, keyFile }) => {
     const settings: ServerSettings = { runtime, file: files.text, id, slots, contextTokens, port, keyFile };
     return { program: process.execPath, args: [main, JSON.stringify(settings)], env: minimalEnvironment() };
   };
+}
+
+/** The library's optional packages are its builds for each platform. Those for Linux's GPUs are large, so they are picked. */
+async function linuxBuilds(): Promise<string[]> {
+  if (process.platform !== 'linux') return [];
+  const cpu = `@node-llama-cpp/linux-${process.arch}`;
+  if (process.arch !== 'x64') return [cpu];
+  // Vulkan also serves an NVIDIA GPU on a machine without CUDA's libraries.
+  if (await hasNvidiaGpu()) return [cpu, `${cpu}-vulkan`, `${cpu}-cuda`, `${cpu}-cuda-ext`];
+  return existsSync('/dev/dri') ? [cpu, `${cpu}-vulkan`] : [cpu];
 }
 
 /** llama.cpp's own server, which loads a vision projector. */

@@ -11,7 +11,7 @@ import type { Notify } from '../notify';
 import { withLock } from '../with-lock';
 import { isProjector, modelName, modelsAmong, partsOf, projectorOf } from './gguf-names';
 import { hubFileUrl, hubUrl } from './hub';
-import type { LocalModel } from './local-model';
+import { type LocalModel, NoProjector } from './local-model';
 
 const REPOSITORY = /^(\w[\w.-]*\/\w[\w.-]*)(?::([\w.-]+))?$/;
 /** The usual balance of size and quality, which llama.cpp also picks. */
@@ -24,22 +24,21 @@ interface HubFile {
   lfs: { oid: string };
 }
 
-/** A model's files in a repository, as they were when it was first used. */
-interface HubModel {
+/** A repository's large files, as they were when it was first used. */
+interface Listing {
   commit: string;
-  parts: HubFile[];
-  projector?: HubFile;
+  files: HubFile[];
 }
 
-/** The model in a GGUF file, with the projector that lies beside it. */
-export async function ggufFromDisk(file: string, notify: Notify): Promise<LocalModel> {
+/** The model in a GGUF file, with the projector that lies beside it if that is wanted. */
+export async function ggufFromDisk(file: string, withProjector: boolean, notify: Notify): Promise<LocalModel> {
   const parts = partsOf(file);
   const [text = file] = parts;
   const missing = parts.find((part) => !existsSync(part));
   if (missing) throw new InputError(`There is no model file ${missing}. Give the path of a GGUF file after "local:".`);
   if (isProjector(file)) throw new InputError(`${file} is a vision projector. Name the model's own file beside it.`);
-  const projector = projectorOf(text, await readdir(dirname(file)));
-  const vision = projector && join(dirname(file), projector);
+  const folder = dirname(file);
+  const vision = withProjector ? join(folder, findProjector(text, await readdir(folder), folder)) : undefined;
 
   const files = vision ? [...parts, vision] : parts;
   const stamps = (await Promise.all(files.map((each) => stat(each)))).map(({ size, mtimeMs }) => [size, mtimeMs]);
@@ -48,19 +47,25 @@ export async function ggufFromDisk(file: string, notify: Notify): Promise<LocalM
     notify(`Reading ${file} through, to tell its replies from other models' (first use only)`);
     return Promise.all(files.map(checksum));
   });
-  return { ...describe(text, checksums), takesPictures: Boolean(vision), fetch: async () => ({ text, vision }) };
+  return { ...describe(text, checksums), takesPictures: withProjector, fetch: async () => ({ text, vision }) };
 }
 
 /** The model that `OWNER/NAME[:QUANTIZATION]` stands for on Hugging Face. Its files are not downloaded yet. */
-export async function ggufFromHub(name: string, notify: Notify): Promise<LocalModel> {
+export async function ggufFromHub(name: string, withProjector: boolean, notify: Notify): Promise<LocalModel> {
   const [, repository, quantization] = REPOSITORY.exec(name) ?? [];
   if (!repository) {
     throw new InputError(`local:${name} names no model. Write local:OWNER/NAME[:QUANTIZATION], or local:FILE.gguf.`);
   }
-  // Remembered, so that a resumed run gets the same weights and needs no network.
-  const { commit, parts, projector } = await remembered(name, notify, () => findOnHub(repository, quantization));
-  const files = projector ? [...parts, projector] : parts;
-  const [first] = parts as [HubFile];
+  // Remembered, so that a resumed run gets the same weights and needs no network. One that lacks the model is not.
+  const listing = await remembered(name, notify, async () => {
+    const fresh = await readListing(repository);
+    chooseFiles(repository, fresh, quantization, false);
+    return fresh;
+  });
+  const { commit } = listing;
+  const files = chooseFiles(repository, listing, quantization, withProjector);
+  const [first] = files as [HubFile];
+  const projector = withProjector ? files.at(-1) : undefined;
   const placeOf = ({ path }: HubFile): string => join(cacheFolder(), 'models', repository, commit, path);
 
   async function fetchOnce(file: HubFile): Promise<void> {
@@ -73,7 +78,7 @@ export async function ggufFromHub(name: string, notify: Notify): Promise<LocalMo
       first.path,
       files.map(({ lfs }) => lfs.oid),
     ),
-    takesPictures: Boolean(projector),
+    takesPictures: withProjector,
     async fetch() {
       for (const file of files) await withLock(placeOf(file), () => fetchOnce(file));
       return { text: placeOf(first), vision: projector && placeOf(projector) };
@@ -95,27 +100,50 @@ async function checkChatModel(file: string): Promise<void> {
   }
 }
 
-async function findOnHub(repository: string, quantization: string | undefined): Promise<HubModel> {
+async function readListing(repository: string): Promise<Listing> {
+  const remedy = 'download the model yourself and give local:FILE.gguf';
   const read = async <T>(route: string): Promise<T> => {
     const text = await fetchText(`${hubUrl()}/api/models/${repository}${route}`).catch((error: Error) => {
       throw new InputError(
         `The repository ${repository} cannot be read: ${error.message.replace(/\.?$/, '.')} Check its name and the ` +
-          'network. If it needs a login, download the model yourself and give local:FILE.gguf.',
+          `network. If it needs a login, ${remedy}.`,
       );
     });
     return JSON.parse(text);
   };
-  const { sha: commit } = await read<{ sha: string }>('');
+  const { sha: commit, gated } = await read<{ sha: string; gated?: false | string }>('');
+  if (gated) throw new InputError(`The repository ${repository} needs a login, so ${remedy}.`);
   const listed = await read<Partial<HubFile>[]>(`/tree/${commit}?recursive=true`);
-  const files = new Map(listed.flatMap((file) => (file.path && file.lfs ? [[file.path, file as HubFile]] : [])));
-  const paths = [...files.keys()];
+  return { commit, files: listed.filter((file): file is HubFile => file.lfs !== undefined) };
+}
+
+/** A model's parts, then its projector if one is wanted. */
+function chooseFiles(
+  repository: string,
+  { files }: Listing,
+  quantization: string | undefined,
+  withProjector: boolean,
+): HubFile[] {
+  const paths = files.map(({ path }) => path);
   const model = chooseModel(repository, modelsAmong(paths), quantization);
-  const parts = partsOf(model).map((path) => {
-    const part = files.get(path);
-    if (!part) throw new InputError(`${repository} lacks ${path}. Choose another quantization or repository.`);
-    return part;
+  return [...partsOf(model), ...(withProjector ? [findProjector(model, paths, repository)] : [])].map((path) => {
+    const file = files.find((each) => each.path === path);
+    if (!file) throw new InputError(`${repository} lacks ${path}. Choose another quantization or repository.`);
+    return file;
   });
-  return { commit, parts, projector: files.get(projectorOf(model, paths) ?? '') };
+}
+
+function findProjector(model: string, paths: string[], place: string): string {
+  const projector = projectorOf(model, paths);
+  if (projector) return projector;
+  const others = paths.filter(isProjector).join(', ');
+  const unclear =
+    others &&
+    ` Nothing shows that ${others} belongs to it: keep it beside the model as mmproj-${modelName(model)}.gguf.`;
+  throw new NoProjector(
+    `The run looks at frames, and ${modelName(model)} has no vision projector in ${place}.${unclear} ` +
+      'Another model can take the frames: --model captioner=local --model vision=local.',
+  );
 }
 
 function chooseModel(repository: string, models: string[], quantization: string | undefined): string {

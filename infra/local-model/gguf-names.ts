@@ -1,7 +1,9 @@
 import { basename } from 'node:path';
 
 const PART = /-(\d{5})-of-(\d{5})(?=\.gguf$)/i;
-const QUANTIZATION = /(?<=^|[-_.])(?:UD-)?(?:[IT]?Q\d\w*|B?FP?(?:16|32)|MXFP4\w*)(?=[-.]|$)/gi;
+const QUANTIZATION = /(?<=^|[-_.])(?:UD-)?(?:[IT]?Q\d\w*|B?FP?(?:16|32)|MXFP4\w*|int\d)(?=[-.]|$)/gi;
+/** What else repositories keep as GGUF: projectors, quantization statistics, and drafters for speculative decoding. */
+const NO_MODEL = /mmproj|^imatrix|\.imatrix\.gguf$|^(mtp|draft)[-_.]/i;
 /** A projector is small, so the more precise ones come first. */
 const PROJECTOR_PRECISIONS = [/(?<!b)f16/i, /bf16/i, /f32/i, /./];
 
@@ -11,7 +13,9 @@ export const isProjector = (path: string): boolean => isGguf(path) && /mmproj/i.
 
 /** The models among some files, each by its only or first part. */
 export function modelsAmong(paths: readonly string[]): string[] {
-  return paths.filter((path) => isGguf(path) && !isProjector(path) && Number(PART.exec(path)?.[1] ?? 1) === 1);
+  return paths.filter(
+    (path) => isGguf(path) && !NO_MODEL.test(basename(path)) && Number(PART.exec(path)?.[1] ?? 1) === 1,
+  );
 }
 
 /** All the files of a model, given any of them. */
@@ -28,15 +32,15 @@ export function modelName(path: string): string {
 }
 
 /**
- * The projector that belongs to a model, among the files beside it: one that is named after the model, or else any
- * that is named after none, provided that there is no other model which it could belong to.
+ * The projector that belongs to a model, among the files beside it: one that is named after the model, or else the
+ * only one there is, provided that there is no other model which it could belong to.
  */
 export function projectorOf(model: string, paths: readonly string[]): string | undefined {
   const family = familyOf(model);
-  const isAlone = modelsAmong(paths).every((other) => familyOf(other) === family);
   const projectors = paths.filter(isProjector).sort();
-  const named = projectors.filter((path) => familyOf(path) === family);
-  const fitting = named.length > 0 ? named : projectors.filter((path) => isAlone && familyOf(path) === '');
+  const named = projectors.filter((path) => family !== '' && familyOf(path) === family);
+  const isOneOfAKind = [modelsAmong(paths), projectors].every((files) => new Set(files.map(familyOf)).size === 1);
+  const fitting = named.length === 0 && isOneOfAKind ? projectors : named;
   return PROJECTOR_PRECISIONS.map((precision) => fitting.find((path) => precision.test(basename(path)))).find(Boolean);
 }
 

@@ -1,3 +1,4 @@
+import { InputError } from '../../lib/core/input-error';
 import type { Notify } from '../notify';
 
 export interface GgufFiles {
@@ -21,3 +22,6 @@ export interface LocalModel {
   /** Downloads its files where they are not on this machine yet. */
   fetch(notify: Notify): Promise<GgufFiles>;
 }
+
+/** A model was wanted for a role that looks at frames, and takes no pictures. */
+export class NoProjector extends InputError {}

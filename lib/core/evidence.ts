@@ -1,4 +1,4 @@
-import type { Span } from './question';
+import { letterOf, type Span } from './question';
 
 /** Why a method answered as it did, for `ask`, `show` and the report. Every part is optional. */
 export interface Evidence {
@@ -13,4 +13,12 @@ export interface Evidence {
   background?: { time: number; description: string };
   /** One row of `scores` per time and one column per label; null where a frame abstained. */
   frameScores?: { times: number[]; labels: string[]; scores: (number[] | null)[]; pooled: number[] };
+}
+
+/** A line for each way in which the choices were scored. */
+export function choiceScoreLines(choiceScores: Evidence['choiceScores'] = {}): string[] {
+  return Object.entries(choiceScores).flatMap(([by, scores]) => {
+    const listed = scores?.map((score, choice) => `${letterOf(choice)} ${score.toFixed(2)}`);
+    return listed ? `Scores by ${by}: ${listed.join(', ')}` : [];
+  });
 }

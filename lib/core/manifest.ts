@@ -21,6 +21,32 @@ export interface Variant {
   examples: string[];
 }
 
+/** How results name a variant's departures, or nothing where it has none. */
+export function departureText(departures: readonly string[] = []): string {
+  return departures.length > 0 ? `departs from the paper with ${departures.join(', ')}` : '';
+}
+
+/**
+ * Options of the built-in methods that a stored variant may lack, with the value that this means and the prompt that
+ * then goes unused.
+ */
+const PAPER_WAYS = [
+  { option: 'relevance', value: 'rating', prompt: 'logprobRelevance' },
+  { option: 'answerBy', value: 'text', prompt: 'letter' },
+  { option: 'select', value: 'events' },
+];
+
+/** A variant's options and prompts without those, so that two variants which do the same compare as equal. */
+export function comparableSettings(variant: Variant): Pick<Variant, 'options' | 'prompts'> {
+  const [options, prompts] = [{ ...variant.options }, { ...variant.prompts }];
+  for (const { option, value, prompt } of variant.code ? [] : PAPER_WAYS) {
+    if ((options[option] ?? value) !== value) continue;
+    delete options[option];
+    if (prompt) delete prompts[prompt];
+  }
+  return { options, prompts };
+}
+
 export interface RunData {
   benchmark: Benchmark;
   split: string | null;

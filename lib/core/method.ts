@@ -51,17 +51,20 @@ export interface Answer {
   evidence?: Evidence;
 }
 
+/** The names of the options that the user set, and of the prompts that the user replaced. */
+export interface Stated {
+  options: readonly string[];
+  prompts: readonly string[];
+}
+
 export interface Method<O extends Options = Options, PromptName extends string = string> {
   name: string;
   about?: string;
   options?: { [Name in keyof O]: OptionSpec<O[Name]> };
   /** Templates that users can replace from files. */
   prompts?: Record<PromptName, string>;
-  /**
-   * Settles options whose default depends on the run, such as "auto". `replaced` names the prompts that the user gave.
-   * Throws `InputError` for a setting it refuses.
-   */
-  settle?(options: O, given: Given, replaced: readonly string[]): O;
+  /** Settles options whose default depends on the run, such as "auto". Throws `InputError` for a setting it refuses. */
+  settle?(options: O, given: Given, stated: Stated): O;
   needs(options: O, given: Given): Needs;
   /** Runs as workflow code: deterministic, with no I/O but `tools`. */
   answer(question: Question, tools: Tools<PromptName>, options: O): Promise<Answer>;

@@ -43,7 +43,7 @@ export interface CallStep extends ModelStep {
 
 export interface EmbedStep extends ModelStep {
   inputs: ({ text: string } | { frame: number })[];
-  /** With this, each later input is compared with so many first ones. */
+  /** How many of the first inputs are queries. The step then gives every other input's similarity to each query. */
   queries?: number;
 }
 

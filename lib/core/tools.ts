@@ -81,8 +81,6 @@ export interface Given {
   rawLogits: boolean;
   /** The roles that vidqa's small bundled models play, which cannot follow every paper's protocol. */
   bundled?: Role[];
-  /** The `embedder` is the bundled one, or was named for that role. */
-  textEmbeddings?: boolean;
 }
 
 /** All that a method can do. Verbs take arrays; batching, queues, caching and retries are behind them. */

@@ -23,6 +23,8 @@ export interface Endpoint extends RunModel {
   start?(): Promise<Pick<Server, 'baseUrl' | 'apiKey'>>;
   /** It is an embedder that runs in this process. */
   embedderFolders?: EmbedderFolders;
+  /** Installs that embedder's runtime, unless it is there. */
+  install?(): Promise<unknown>;
   /** That embedder takes frames as well as text. */
   embedsFrames?: boolean;
   limits: Limits;

@@ -44,7 +44,7 @@ export async function buildReport(
 
   const html = await pageHtml({
     title,
-    systems: systems.map(({ name, model }) => ({ name, model })),
+    systems: systems.map(({ name, model, summary: { departures } }) => ({ name, model, departures })),
     overview: isOverview ? overviewOf(systems, [...partial, ...warnings, ...notices]) : undefined,
     questions,
     folder: folder.address,

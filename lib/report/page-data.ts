@@ -48,7 +48,7 @@ export interface Overview {
 
 export interface PageData {
   title: string;
-  systems: { name: string; model: string }[];
+  systems: { name: string; model: string; departures: string[] }[];
   /** Absent on the page of one question. */
   overview?: Overview;
   questions: ListedQuestion[];

@@ -1,5 +1,6 @@
 import type { Evidence } from '../../lib/core/evidence';
-import type { Method, Needs } from '../../lib/core/method';
+import { InputError } from '../../lib/core/input-error';
+import type { Method, Needs, Stated } from '../../lib/core/method';
 import type { Question } from '../../lib/core/question';
 import type { TemplateValues } from '../../lib/core/template';
 import type { Given, Tools } from '../../lib/core/tools';
@@ -29,8 +30,10 @@ export interface Chosen {
 
 /** A choice is judged by this share of the captions, those nearest to it: few of a video's show any one thing. */
 const NEAREST_SHARE = 0.25;
-/** Beside the letters, similarity is the weaker evidence. docs/accuracy.md says on what data both were chosen. */
+/** Beside the letters, similarity is the weaker evidence. docs/accuracy.md says on what data these were chosen. */
 const SIMILARITY_WEIGHT = 0.5;
+/** Log-probabilities that lie closer than this are a weak preference, which standardising must not make a strong one. */
+const LEAST_LETTER_DEVIATION = 1;
 
 const byLetter = ({ answerBy }: AnswerOptions): boolean => answerBy === 'letter' || answerBy === 'letter+similarity';
 const bySimilarity = ({ answerBy }: AnswerOptions): boolean =>
@@ -50,14 +53,15 @@ export async function chooseAnswer(
   const similarity = bySimilarity(options) ? await similarityScores(question, tools, texts) : undefined;
   const letter = byLetter(options) ? await letterScores(question, tools, values) : undefined;
   const totals = question.choices.map(
-    (_, choice) => standardScore(letter, choice) + SIMILARITY_WEIGHT * standardScore(similarity, choice),
+    (_, choice) =>
+      standardScore(letter, choice, LEAST_LETTER_DEVIATION) + SIMILARITY_WEIGHT * standardScore(similarity, choice),
   );
   return { choice: bestIndex(totals), evidence: { choiceScores: { letter, similarity } } };
 }
 
 /** Letters and cosines have different scales, so each counts in its own standard deviations. */
-function standardScore(scores: number[] | undefined, choice: number): number {
-  return scores ? itemAt(standardised(scores), choice) : 0;
+function standardScore(scores: number[] | undefined, choice: number, leastDeviation = 0): number {
+  return scores ? itemAt(standardised(scores, leastDeviation), choice) : 0;
 }
 
 /** The mean cosine of each choice with the texts nearest to it, taking the choice both alone and after the question. */
@@ -71,11 +75,23 @@ async function similarityScores(question: Question, tools: Tools<never>, texts: 
   });
 }
 
-/** `auto` is the paper's written reply, unless the reasoner is the bundled one and the user has not worded that reply. */
-export function settleAnswerBy<O extends AnswerOptions>(options: O, given: Given, replaced: readonly string[]): O {
+/**
+ * `auto` is the paper's written reply, unless the reasoner is the bundled one and the user has not worded that reply.
+ * `comparesTexts` is false where `auto` must do without similarity.
+ */
+export function settleAnswerBy<O extends AnswerOptions>(
+  options: O,
+  given: Given,
+  stated: Stated,
+  comparesTexts = true,
+): O {
   if (options.answerBy !== 'auto') return options;
-  if (!given.bundled?.includes('reasoner') || replaced.includes('answer')) return { ...options, answerBy: 'text' };
-  return { ...options, answerBy: given.textEmbeddings ? 'letter+similarity' : 'letter' };
+  if (given.bundled?.includes('reasoner') && !stated.prompts.includes('answer')) {
+    return { ...options, answerBy: comparesTexts ? 'letter+similarity' : 'letter' };
+  }
+  if (stated.prompts.includes('letter'))
+    throw new InputError('The prompt "letter" is used only with --set answerBy=letter.');
+  return { ...options, answerBy: 'text' };
 }
 
 export function answerNeeds(options: AnswerOptions): Needs {

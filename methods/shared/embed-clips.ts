@@ -1,4 +1,4 @@
-import type { Needs } from '../../lib/core/method';
+import type { Needs, Stated } from '../../lib/core/method';
 import { middleOf, type Span } from '../../lib/core/question';
 import type { Given, Tools, Vector } from '../../lib/core/tools';
 import { type BackgroundOptions, backgroundNeeds, settleBackground } from '../videoevent/background';
@@ -27,14 +27,14 @@ export async function embedClips(
   return { vectors, captions, notes: { "questions that embedded the captions' text in place of frames": 1 } };
 }
 
-/** Frames take the run's one embedder, and a model that embeds frames compares texts poorly, so `auto` then does not. */
+/** A run has one embedder. Where it has to embed frames it is CLIP, which compares texts poorly, so `auto` avoids that. */
 export function settleWithEmbeddings<O extends BackgroundOptions & AnswerOptions>(
   options: O,
   given: Given,
-  replaced: readonly string[],
+  stated: Stated,
 ): O {
-  const usable = embedsFrames(given) ? { ...given, textEmbeddings: false } : given;
-  return settleAnswerBy(settleBackground(options, usable, replaced), usable, replaced);
+  const comparesTexts = !embedsFrames(given);
+  return settleAnswerBy(settleBackground(options, given, stated, comparesTexts), given, stated, comparesTexts);
 }
 
 export function needsWithEmbeddings(options: BackgroundOptions & AnswerOptions, given: Given): Needs {

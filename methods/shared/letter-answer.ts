@@ -7,6 +7,10 @@ import { itemAt } from './item-at';
 import { repliedLetters } from './replied-letters';
 import { meanOf } from './statistics';
 
+/** A choice such as "All of the above" or "Both A and B" means something else once the choices are rotated. */
+const NAMES_OTHER_CHOICES =
+  /\b(?:[Aa]ll|[Nn]one|[Bb]oth|[Nn]either)(?: of)?(?: the)? above\b|\b[A-Z],? (?:and|n?or|&) [A-Z]\b(?! \w+ \w)/;
+
 /**
  * Each choice's mean log-probability, less the likeliest one's, over rotations of the choices. Models favour some
  * letters, so the question is asked in two orders that give every choice another letter. Where those pick different
@@ -17,9 +21,9 @@ export async function letterScores(
   tools: Tools<'letter'>,
   values?: TemplateValues,
 ): Promise<number[]> {
-  const count = question.choices.length;
-  const half = Math.floor(count / 2);
-  const rows = await rotatedScores(question, tools, values, [0, half]);
+  const half = Math.floor(question.choices.length / 2);
+  const isOrderFixed = question.choices.some((choice) => NAMES_OTHER_CHOICES.test(choice));
+  const rows = await rotatedScores(question, tools, values, isOrderFixed ? [0] : [0, half]);
   if (new Set(rows.map(bestIndex)).size > 1) {
     const others = [...question.choices.keys()].filter((shift) => shift !== 0 && shift !== half);
     if (others.length > 0) rows.push(...(await rotatedScores(question, tools, values, others)));

@@ -1,6 +1,6 @@
 import type { Evidence } from '../../lib/core/evidence';
 import { required } from '../../lib/core/failure';
-import type { Method, Needs } from '../../lib/core/method';
+import type { Method, Needs, Stated } from '../../lib/core/method';
 import { middleOf, type Question, type Span } from '../../lib/core/question';
 import type { Given, Tools } from '../../lib/core/tools';
 import { bestIndex } from '../shared/best-index';
@@ -72,15 +72,15 @@ async function describeClip(tools: Tools<'background'>, clip: Span): Promise<Bac
   };
 }
 
-/** Only the peak takes relevance scores, so other backgrounds leave that option at the paper's value. */
+/** Only the peak takes relevance scores, so with other backgrounds `auto` is the paper's value. */
 export function settleBackground<O extends BackgroundOptions>(
   options: O,
   given: Given,
-  replaced: readonly string[],
+  stated: Stated,
+  comparesTexts = true,
 ): O {
-  return options.background === 'peak'
-    ? settleRelevance(options, given, replaced)
-    : { ...options, relevance: 'rating' };
+  if (options.background === 'peak') return settleRelevance(options, given, stated, comparesTexts);
+  return options.relevance === 'auto' ? { ...options, relevance: 'rating' } : options;
 }
 
 /** The needs of a method that reads plain captions and offers the background. */

@@ -1,6 +1,6 @@
 import { QuestionFailure, type Result } from '../../lib/core/failure';
 import { InputError } from '../../lib/core/input-error';
-import type { Method, Needs } from '../../lib/core/method';
+import type { Method, Needs, Stated } from '../../lib/core/method';
 import type { Question } from '../../lib/core/question';
 import type { Given, Tools } from '../../lib/core/tools';
 import { captionSimilarities, statementsOf } from '../shared/caption-similarity';
@@ -68,8 +68,16 @@ async function captionScores(
   }));
 }
 
-/** `auto` is the paper's ratings, unless the scorer is the bundled one and no setting shows that the user wants them. */
-export function settleRelevance<O extends RelevanceOptions>(options: O, given: Given, replaced: readonly string[]): O {
+/**
+ * `auto` is the paper's ratings, unless the scorer is the bundled one and no setting shows that the user wants them.
+ * `comparesTexts` is false where `auto` must do without embeddings.
+ */
+export function settleRelevance<O extends RelevanceOptions>(
+  options: O,
+  given: Given,
+  stated: Stated,
+  comparesTexts = true,
+): O {
   const { relevance, pack } = options;
   if (pack > 1 && (relevance === 'logprob' || relevance === 'embedding')) {
     throw new InputError(
@@ -77,11 +85,13 @@ export function settleRelevance<O extends RelevanceOptions>(options: O, given: G
     );
   }
   if (relevance !== 'auto') return options;
-  if (!given.bundled?.includes('scorer') || pack > 1 || replaced.includes('relevance')) {
-    return { ...options, relevance: 'rating' };
+  const wantsRatings = stated.options.includes('pack') || stated.prompts.includes('relevance');
+  const wantsLogprobs = stated.prompts.includes('logprobRelevance');
+  if (given.bundled?.includes('scorer') && !wantsRatings) {
+    return { ...options, relevance: comparesTexts && !wantsLogprobs ? 'embedding' : 'logprob' };
   }
-  const wantsLogprobs = replaced.includes('logprobRelevance') || !given.textEmbeddings;
-  return { ...options, relevance: wantsLogprobs ? 'logprob' : 'embedding' };
+  if (wantsLogprobs) throw new InputError('The prompt "logprobRelevance" is used only with --set relevance=logprob.');
+  return { ...options, relevance: 'rating' };
 }
 
 export function relevanceNeeds({ relevance, pack }: RelevanceOptions): Needs {

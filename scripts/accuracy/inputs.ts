@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import { homeOf } from '../../api/settings/settings';
+import { groupBy } from '../../lib/results/scoring/collections';
 import { digest } from '../../lib/store/digest';
 import { dataFile, nextqaFiles } from '../bench/data';
 
@@ -37,6 +38,13 @@ function sampleOf(rows: Row[], size: number): Row[] {
 /** Writes a seeded sample of NExT-QA val. */
 export async function nextqaSample(size: number): Promise<string> {
   return write(`nextqa-${size}.csv`, stringify(sampleOf(await nextqaRows(), size), { header: true }));
+}
+
+/** Writes the questions of that sample whose videos have the most questions in it, since those share their prompts' start. */
+export async function nextqaSubsample(size: number, part: number): Promise<string> {
+  const byVideo = [...groupBy(sampleOf(await nextqaRows(), size), ({ video }) => video).values()];
+  const rows = byVideo.sort((a, b) => b.length - a.length).flat();
+  return write(`nextqa-${part}-of-${size}.csv`, stringify(rows.slice(0, part), { header: true }));
 }
 
 /** Writes NExT-GQA val, which is the questions of NExT-QA val that have spans, or a seeded sample of its short videos'. */

@@ -9,14 +9,13 @@ import { findProgram } from '../../infra/programs';
 import { messageOf } from '../../lib/core/failure';
 import { egoschemaFiles, flagsOf, nextqaFiles } from '../bench/data';
 import { groundingTable } from './grounding';
-import { nextgqaQuestions, nextqaSample, swappedCaptions } from './inputs';
+import { nextgqaQuestions, nextqaSample, nextqaSubsample, swappedCaptions } from './inputs';
 
 const VIDQA = join(dirname(require.resolve('#package.json')), 'dist/cli/main.js');
 const set = (...options: string[]): string[] => options.flatMap((option) => ['--set', option]);
 const NO_CHAT_MODEL = set('relevance=embedding', 'answerBy=similarity', 'background=none');
 const LOCAL = ['--model', 'local'];
-/** The paired comparisons and the relevance study are sized to take about half an hour each on two cores. */
-const PAIRED = ['--limit', '100'];
+/** The relevance study is sized to take about half an hour on two cores. */
 const SHORT_VIDEOS = { size: 100, seconds: 15 };
 
 function vidqa(...args: string[]): void {
@@ -73,8 +72,9 @@ const PARTS: Record<string, () => Promise<void>> = {
     vidqa('compare', 'blind', 'local');
   },
   async selection() {
-    run('even', 'videoevent', await seeded(500), ...LOCAL, ...PAIRED, ...set('background=none', 'select=even'));
-    run('all', 'llovi', await seeded(500), ...LOCAL, ...PAIRED);
+    const files = { ...nextqaFiles(), questions: await nextqaSubsample(500, 100) };
+    run('even', 'videoevent', files, ...LOCAL, ...set('background=none', 'select=even'));
+    run('all', 'llovi', files, ...LOCAL);
     for (const control of ['even', 'all']) vidqa('compare', control, 'local', '--overlap');
   },
   async relevance() {

@@ -4,6 +4,8 @@ import { makeSample } from '../../examples/sample/make-sample';
 import { SCENES } from '../../examples/sample/scenes';
 import { VISION_MODEL } from '../../infra/local-model/bundled-models';
 import { findProgram } from '../../infra/programs';
+import { folderStore } from '../../lib/store/folder-store';
+import { RunStore } from '../../lib/store/runs/run-store';
 import { useLab } from '../support/lab';
 
 const lab = useLab();
@@ -44,6 +46,15 @@ test(
       expect(variants[0].evidence.events).toEqual([{ start, end: start + 4 }]);
     }
     expect((await lab.vidqa(['report', 'sample', '--format', 'markdown'])).stdout).toContain(departures);
+
+    for (const command of [
+      ['show', 'sample', 'sea'],
+      ['compare', 'sample', 'sample'],
+      ['export', 'sample'],
+    ]) {
+      const printed = await lab.vidqa(command);
+      expect(printed.stdout + printed.stderr).toContain(departures);
+    }
 
     const replay = await lab.vidqa(['run', ...flags, '--name', 'replay', '--offline', '--json']);
     expect(replay.json).toMatchObject({ variants: [{ correct: 3 }], usage: { calls: 0 } });
@@ -87,6 +98,30 @@ test('on a server, logprob and letter take one output token a call, and plan cou
   expect(variants[0].stages).toContainEqual(
     expect.objectContaining({ stage: 'relevance', spent: expect.objectContaining({ calls: 30, outputTokens: 30 }) }),
   );
+  const { spent } = variants[0].stages.find(({ stage }) => stage === 'answer');
+  expect(spent.outputTokens).toBe(spent.calls);
   // With the replies and vectors stored, the plan follows the run's own choices, and finds nothing to buy.
   expect((await lab.vidqa(['plan', ...flags])).json.calls).toMatchObject({ high: 0 });
+});
+
+test("a stored run that has no such options resumes in the papers' ways", async () => {
+  const flags = [
+    'videoevent',
+    ...lab.data(2),
+    ...lab.model('stored'),
+    ...set('background=none'),
+    '--name',
+    'stored',
+    '--json',
+  ];
+  await lab.vidqa(['run', ...flags, '--limit', '1']);
+  const { manifest } = new RunStore(folderStore(lab.store), 'stored');
+  const stored: any = await manifest.get();
+  const [{ options, prompts }] = stored.variants;
+  for (const name of ['relevance', 'answerBy', 'select']) delete options[name];
+  for (const name of ['logprobRelevance', 'letter']) delete prompts[name];
+  delete stored.given.bundled;
+  await manifest.put(stored);
+  expect((await lab.vidqa(['run', ...flags])).json.variants).toMatchObject([{ answered: 2, departures: [] }]);
+  expect(await lab.server.stats()).toMatchObject({ served: 22, repeats: 0 });
 });

@@ -11,7 +11,7 @@ const KEY_MOMENTS = [
   { start: 30, end: 33 },
 ];
 const sharp = { window: 1, stride: 1, background: 'none' };
-const BUNDLED = { bundled: ['captioner', 'scorer', 'vision', 'reasoner', 'embedder'] as any, textEmbeddings: true };
+const BUNDLED = { bundled: ['captioner', 'scorer', 'vision', 'reasoner', 'embedder'] as any };
 
 function logsOf(logits: number[]) {
   const total = Math.log(logits.reduce((sum, logit) => sum + Math.exp(logit), 0));
@@ -98,6 +98,15 @@ describe('answerBy=letter', () => {
     ]);
   });
 
+  test.each([
+    ['None of the above', 1],
+    ['Both A and B', 1],
+    ['a hat', 2],
+    ['C and X walk home together', 2],
+  ])('with the choice "%s", takes %i order(s)', async (last, orders) => {
+    expect((await byLetter(weighs({ 'a key': 3 }), ['a cup', 'a key', last])).calls).toHaveLength(orders);
+  });
+
   test('fails the question where the model begins with something else', async () => {
     for (const scores of [
       [null, null],
@@ -111,12 +120,21 @@ describe('answerBy=letter', () => {
 });
 
 test('similarity settles what the letters leave close, and not what they are sure of', async () => {
-  const choiceWith = async (liking) => {
-    const set = { ...sharp, answerBy: 'letter+similarity' };
-    return (await runMethod('videoevent', { ...world, weigh: weighs(liking) }, set)).answer.choice;
+  const choiceWith = async (liking, choices = ['a cup', 'a key', 'a pen']) => {
+    const set = { ...sharp, relevance: 'embedding', answerBy: 'letter+similarity' };
+    return (await runMethod('videoevent', { ...world, weigh: weighs(liking), question: { choices } }, set)).answer
+      .choice;
   };
   expect(await choiceWith({ 'a cup': 5.1, 'a key': 5 })).toBe(1);
   expect(await choiceWith({ 'a cup': 5 })).toBe(0);
+  expect(await choiceWith({ 'a cup': 0.1 }, ['a cup', 'a key'])).toBe(1);
+  expect(await choiceWith({ 'a cup': 5 }, ['a cup', 'a key'])).toBe(0);
+});
+
+test.each(['letter', 'logprobRelevance'])('a prompt %s that auto would leave unused is refused', async (name) => {
+  await expect(runMethod('videoevent', { ...world, prompts: { [name]: '{question}' } })).rejects.toThrow(
+    'is used only with',
+  );
 });
 
 test.each(['videoevent', 'llovi', 'videoagent', 'videotree', 'langrepo', 'qvid'])(
@@ -141,7 +159,8 @@ test.each([
   ['videoevent', {}, {}, {}, []],
   ['videoevent', BUNDLED, {}, {}, ['relevance=embedding', 'answerBy=letter+similarity']],
   ['videoevent', { ...BUNDLED, bundled: ['captioner', 'vision', 'embedder'] }, {}, {}, []],
-  ['videoevent', { ...BUNDLED, textEmbeddings: false }, {}, {}, ['relevance=logprob', 'answerBy=letter']],
+  ['videoevent', BUNDLED, { pack: 1, answerBy: 'text' }, {}, []],
+  ['videotree', BUNDLED, { background: 'peak' }, {}, ['relevance=logprob', 'answerBy=letter']],
   ['videoevent', BUNDLED, { pack: 8, answerBy: 'text' }, {}, ['pack=8']],
   ['videoevent', BUNDLED, {}, { relevance: '{caption}', answer: '{captions}' }, []],
   ['llovi', BUNDLED, { relevance: 'logprob' }, {}, ['answerBy=letter+similarity']],

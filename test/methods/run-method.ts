@@ -45,7 +45,8 @@ export async function runMethod(name: string, world: World, set = {}) {
     ...Object.fromEntries(Object.entries(method.options ?? {}).map(([key, spec]) => [key, spec.default])),
     ...set,
   };
-  const options = method.settle?.(chosen, given, Object.keys(world.prompts ?? {})) ?? chosen;
+  const options =
+    method.settle?.(chosen, given, { options: Object.keys(set), prompts: Object.keys(world.prompts ?? {}) }) ?? chosen;
   const needs = method.needs(options, given);
   const calls: Call[] = [];
   const verbs: string[] = [];

@@ -13,7 +13,7 @@ export interface Llama {
   gpu: string | false;
   systemInfo: string;
   cpuMathCores: number;
-  loadModel(options: { modelPath: string }): Promise<Model>;
+  loadModel(options: { modelPath: string; gpuLayers: { fitContext: { contextSize: number } } }): Promise<Model>;
   createGrammar(options: { grammar: string }): Promise<unknown>;
 }
 
@@ -36,6 +36,8 @@ interface NextToken {
 /** One prompt's place in the engine, which keeps its work on the tokens that it has read. */
 export interface Sequence {
   readonly contextTokens: number[];
+  /** True for a recurrent model, which cannot go back to a part of what it has read. */
+  readonly needsCheckpoints: boolean;
   /** Forgets all that follows the prefix which it shares with `tokens`. */
   adaptStateToTokens(tokens: number[], allowShift: false): Promise<void>;
   evaluate(tokens: number[], options: { temperature: 0; grammarEvaluationState?: object }): AsyncGenerator<number>;

@@ -46,7 +46,8 @@ export class Slots {
     const prefix = prompt.slice(0, -1);
     const { sequence, source } = this.take(prefix);
     try {
-      if (source) await copy(source, sequence);
+      // Without the copy, as when the temporary folder is full, the prompt is only read from an earlier point.
+      if (source && !source.needsCheckpoints) await copy(source, sequence).catch(console.error);
       await sequence.adaptStateToTokens(prefix, false);
       return await work({ sequence, unread: prompt.slice(sequence.contextTokens.length), promptRead });
     } finally {

@@ -39,7 +39,9 @@ export async function openTextModel(settings: ModelSettings): Promise<(request: 
   const library = await loadNodeLlama(settings.runtime);
   const llama = await library.getLlama({ build: 'never' });
   console.log(`GPU: ${llama.gpu || 'none'}. ${llama.systemInfo}`);
-  const model = await llama.loadModel({ modelPath: settings.file });
+  // The GPU gets only as many layers as leave room for every slot's context.
+  const gpuLayers = { fitContext: { contextSize: settings.slots * settings.contextTokens } };
+  const model = await llama.loadModel({ modelPath: settings.file, gpuLayers });
   const contextTokens = Math.min(settings.contextTokens, model.trainContextSize);
   const tokensOf = chatFormat(model);
   const context = await model.createContext({

@@ -1,4 +1,5 @@
-import { letterOf, middleOf, type Span } from '../../core/question';
+import { choiceScoreLines } from '../../core/evidence';
+import { middleOf, type Span } from '../../core/question';
 import type { AnswerEvidence } from '../page-data';
 import { type Child, card, element, note } from './element';
 import { frameScoresCard } from './frame-scores-card';
@@ -14,7 +15,11 @@ export function evidenceCards(evidence: AnswerEvidence, folder: string): Child {
     failure && card(`Failed: ${failure.cause}`, element('p.quoted', {}, failure.message)),
     explanation && card("The model's explanation", element('p.quoted', {}, explanation)),
     timelineCard(evidence),
-    choiceScores && choiceScoresCard(choiceScores),
+    choiceScores &&
+      card(
+        "The choices' scores",
+        choiceScoreLines(choiceScores).map((line) => element('p', {}, line)),
+      ),
     frameScores && frameScoresCard(frameScores),
     background &&
       card(
@@ -29,14 +34,6 @@ export function evidenceCards(evidence: AnswerEvidence, folder: string): Child {
     ...momentCards(evidence, folder),
   ];
   return cards.some(Boolean) ? cards : note('No evidence is stored for this answer.');
-}
-
-function choiceScoresCard(choiceScores: NonNullable<AnswerEvidence['choiceScores']>): HTMLElement {
-  const lines = Object.entries(choiceScores).map(([by, scores = []]) => {
-    const listed = scores.map((score, choice) => `${letterOf(choice)} ${score.toFixed(2)}`);
-    return listed.length > 0 && element('p', {}, `By ${by}: ${listed.join(', ')}`);
-  });
-  return card("The choices' scores", lines);
 }
 
 function momentCards({ events = [], captions = [], clips }: AnswerEvidence, folder: string): Child[] {

@@ -1,4 +1,5 @@
 import { messageOf } from '../../core/failure';
+import { departureText } from '../../core/manifest';
 import { letterOf } from '../../core/question';
 import type { ListedAnswer, ListedQuestion, PageData } from '../page-data';
 import { addressWith, currentAddress } from './address';
@@ -28,6 +29,7 @@ export function questionView(question: ListedQuestion, data: PageData): Child {
       ),
     ),
   );
+  const departures = departureText(data.systems[answer.system]?.departures);
   return [
     data.overview && neighbours(question, data),
     element(
@@ -37,6 +39,7 @@ export function questionView(question: ListedQuestion, data: PageData): Child {
       element('h2.asked', {}, question.question),
       choiceList(question, answer),
       element('div.systems', {}, systems),
+      departures && note(`This method ${departures}.`),
     ),
     evidenceBox(answer, data),
   ];

@@ -1,3 +1,4 @@
+import { departureText } from '../../core/manifest';
 import { groupBy } from '../../results/scoring/collections';
 import type { Interval } from '../../results/scoring/intervals';
 import { dataTitle, partialNotices, type System } from '../systems';
@@ -90,6 +91,6 @@ function ownEntry(system: System): Entry {
 
 function remarksOf({ name, summary }: System): string[] {
   const remarks = Object.entries(summary.notes).map(([remark, count]) => `${remark}: ${count}`);
-  if (summary.departures.length > 0) remarks.unshift(`departs from the paper with ${summary.departures.join(', ')}`);
+  if (summary.departures.length > 0) remarks.unshift(departureText(summary.departures));
   return remarks.length > 0 ? [`${name}: ${remarks.join('; ')}.`] : [];
 }

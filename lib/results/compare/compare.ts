@@ -15,8 +15,8 @@ export type Side = { results: RunResults; variant?: string } | { name: string; p
 
 export interface Comparison {
   /** Each side's score on the compared questions. */
-  a: Score & { name: string };
-  b: Score & { name: string };
+  a: Score & { name: string; departures: string[] };
+  b: Score & { name: string; departures: string[] };
   benchmark: Benchmark;
   split: string | null;
   /** How many questions are compared: those that have a label and have ended on both sides. */
@@ -75,6 +75,7 @@ export function compareSides(a: Side, b: Side, { overlap = false }: { overlap?: 
   return {
     a: {
       name: left.name,
+      departures: runA?.variant.departures ?? [],
       ...scoreRows(
         pairs.map(([row]) => row),
         benchmark,
@@ -82,6 +83,7 @@ export function compareSides(a: Side, b: Side, { overlap = false }: { overlap?: 
     },
     b: {
       name: right.name,
+      departures: runB?.variant.departures ?? [],
       ...scoreRows(
         pairs.map(([, row]) => row),
         benchmark,

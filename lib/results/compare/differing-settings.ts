@@ -1,4 +1,4 @@
-import type { Manifest } from '../../core/manifest';
+import { comparableSettings, type Manifest } from '../../core/manifest';
 import type { VariantResults } from '../stored/run-results';
 
 export interface SettingDifference {
@@ -15,9 +15,15 @@ export interface RunVariant extends VariantResults {
 
 export function differingSettings(a: RunVariant, b: RunVariant): SettingDifference[] {
   const [ofA, ofB] = [new Map(leaves(settingsOf(a))), new Map(leaves(settingsOf(b)))];
+  const [comparedA, comparedB] = [a, b].map(
+    (side) => new Map(leaves({ ...settingsOf(side), ...comparableSettings(side.variant) })),
+  );
   return [...new Set([...ofA.keys(), ...ofB.keys()])]
-    .map((setting) => ({ setting, a: ofA.get(setting) ?? null, b: ofB.get(setting) ?? null }))
-    .filter((values) => JSON.stringify(values.a) !== JSON.stringify(values.b));
+    .filter(
+      (setting) => JSON.stringify(comparedA?.get(setting) ?? null) !== JSON.stringify(comparedB?.get(setting) ?? null),
+    )
+    .filter((setting) => JSON.stringify(ofA.get(setting)) !== JSON.stringify(ofB.get(setting)))
+    .map((setting) => ({ setting, a: ofA.get(setting) ?? null, b: ofB.get(setting) ?? null }));
 }
 
 function settingsOf({ manifest, variant, rows }: RunVariant): object {

@@ -1,7 +1,8 @@
 import { InputError } from '../../core/input-error';
+import { departureText } from '../../core/manifest';
 import { pickVariant } from '../scoring/pick-variant';
 import { isCorrect, isScorable } from '../scoring/scored-row';
-import type { ResultRow, RunResults } from '../stored/run-results';
+import type { ResultRow, RunResults, VariantResults } from '../stored/run-results';
 import { csvText } from './csv-text';
 import { type Exported, leaderboardFile } from './leaderboard-file';
 
@@ -34,7 +35,9 @@ export function exportResults(results: RunResults, { format, variant, fill }: Ex
     throw new InputError(`There is no format "${format}". Use one of: ${EXPORT_FORMATS.join(', ')}.`);
   }
   if (format !== 'jsonl' && format !== 'csv') {
-    return leaderboardFile(results.manifest, pickVariant(results, variant), { format, fill });
+    const picked = pickVariant(results, variant);
+    const { text, notices } = leaderboardFile(results.manifest, picked, { format, fill });
+    return { text, notices: [...notices, ...departureNotices([picked])] };
   }
   if (fill)
     throw new InputError(`--fill is for leaderboard files. A ${format} export shows its gaps: leave --fill out.`);
@@ -44,8 +47,17 @@ export function exportResults(results: RunResults, { format, variant, fill }: Ex
   const pending = rows.filter(({ state }) => state === 'pending').length;
   return {
     text: format === 'csv' ? csvText(rows, [...COLUMNS]) : rows.map((row) => `${JSON.stringify(row)}\n`).join(''),
-    notices: pending > 0 ? [`The run is partial: ${pending} of ${rows.length} rows are pending.`] : [],
+    notices: [
+      ...(pending > 0 ? [`The run is partial: ${pending} of ${rows.length} rows are pending.`] : []),
+      ...departureNotices(variants),
+    ],
   };
+}
+
+function departureNotices(variants: readonly VariantResults[]): string[] {
+  return variants.flatMap(({ variant: { name, departures } }) =>
+    departures ? `${name} ${departureText(departures)}.` : [],
+  );
 }
 
 function exportedRow(row: ResultRow, variant: string): ExportedRow {

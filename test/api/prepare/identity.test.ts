@@ -1,7 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { prepareRun } from '../../../api/prepare/prepare-run';
+import { roleToLoad, roleToResume } from '../../../api/settings/local-endpoints';
 import { readSettings } from '../../../api/settings/settings';
+import { TEXT_MODEL, VISION_MODEL } from '../../../infra/local-model/bundled-models';
 import { useScratchFolders } from '../../infra/scratch';
 
 const newFolder = useScratchFolders();
@@ -31,19 +33,25 @@ test('each other way makes another run', async () => {
   expect(runs.map(({ letters }) => letters)).toEqual([{}, { scorer: 2 }, { reasoner: 3 }, {}]);
 });
 
-test('--model local takes only the models whose roles are used', async () => {
-  const idsOf = async (methods, more) =>
+test('--model local takes only the models whose roles are used, and texts are compared by the sentence encoder', async () => {
+  const modelsOf = async (methods, more) =>
     Object.entries((await prepared(methods, { model: 'local', ...more })).manifest.models).map(
-      ([role, { identity }]) => `${role} ${identity.id}`,
+      ([role, { name, identity }]) => `${role} ${role === 'embedder' ? name : identity.id}`,
     );
-  expect(await idsOf(['videoevent'], { set })).toEqual([
-    'reasoner HuggingFaceTB/SmolLM3-3B',
-    'embedder Xenova/all-MiniLM-L6-v2',
-  ]);
-  expect(await idsOf(['blind'], {})).toEqual(['reasoner HuggingFaceTB/SmolLM3-3B']);
-  // The chat model of the other roles is no embedder, so the bundled reasoner goes by its letters alone.
-  expect(await idsOf(['videoevent'], { set, model: { default: 'm', reasoner: 'local' } })).toEqual([
-    'scorer m',
-    'reasoner HuggingFaceTB/SmolLM3-3B',
-  ]);
-}, 600_000);
+  const [reasoner, embedder] = ['reasoner HuggingFaceTB/SmolLM3-3B', 'embedder local:Xenova/all-MiniLM-L6-v2'];
+  expect(await modelsOf(['videoevent'], { set })).toEqual([reasoner, embedder]);
+  expect(await modelsOf(['blind'], {})).toEqual([reasoner]);
+  const embedding = { ...set, relevance: 'embedding' };
+  expect(await modelsOf(['videoevent'], { set: embedding, model: 'm' })).toEqual(['reasoner m', embedder]);
+  expect(await modelsOf(['videoevent'], { set: embedding, model: { default: 'm', embedder: 'e' } })).toContain(
+    'embedder e',
+  );
+});
+
+test('a GGUF model has its projector in every role or in none, and a stored run keeps its bundled model', () => {
+  const names = { captioner: 'local:a.gguf', scorer: 'local:b.gguf', reasoner: 'local:a.gguf' };
+  expect([roleToLoad('reasoner', names), roleToLoad('scorer', names)]).toEqual(['vision', 'scorer']);
+  const resumed = ({ id }) =>
+    roleToResume('reasoner', { models: { reasoner: { name: 'local', identity: { id } } } } as any);
+  expect([VISION_MODEL, TEXT_MODEL].map(resumed)).toEqual(['vision', 'reasoner']);
+});

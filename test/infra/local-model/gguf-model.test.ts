@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { writeGguf } from '../../../infra/local-model/convert/write-gguf';
 import { ggufFromDisk, ggufFromHub } from '../../../infra/local-model/gguf-model';
 import { partsOf, projectorOf } from '../../../infra/local-model/gguf-names';
@@ -24,7 +24,8 @@ const hub = createServer(({ url = '' }, response) => {
   }));
   const body =
     {
-      '/api/models/maker/m-GGUF': JSON.stringify({ sha: 'c0ffee' }),
+      '/api/models/maker/m-GGUF': JSON.stringify({ sha: 'c0ffee', gated: false }),
+      '/api/models/maker/gated': JSON.stringify({ sha: 'c0ffee', gated: 'manual' }),
       '/api/models/maker/m-GGUF/tree/c0ffee?recursive=true': JSON.stringify([
         { type: 'directory', path: 'Q8_0' },
         ...tree,
@@ -65,7 +66,16 @@ test.each([
   ['a-7B.Q8_0.gguf', ['b-7B.Q8_0.gguf', 'b-7B.mmproj-f16.gguf', 'a-7B.mmproj-Q8_0.gguf'], 'a-7B.mmproj-Q8_0.gguf'],
   ['model.gguf', ['mmproj.gguf'], 'mmproj.gguf'],
   ['a-7B-Q8_0.gguf', ['b-7B-Q8_0.gguf', 'mmproj-F16.gguf'], undefined],
-  ['a-7B-Q8_0.gguf', ['mmproj-a-2B-f16.gguf'], undefined],
+  ['a-7B-Q8_0.gguf', ['mmproj-b-f16.gguf', 'mmproj-c-f16.gguf'], undefined],
+  ['ggml-model-Q4_K_M.gguf', ['other-Q4_K_M.gguf', 'mmproj-F16.gguf'], undefined],
+  [
+    'gemma-4-E4B-it-Q4_K_M.gguf',
+    ['mtp-gemma-4-E4B-it.gguf', 'imatrix_unsloth.gguf', 'mmproj-F16.gguf'],
+    'mmproj-F16.gguf',
+  ],
+  ['gemma-3-4b-it-qat-Q4_0.gguf', ['mmproj-model-f16-4B.gguf'], 'mmproj-model-f16-4B.gguf'],
+  ['moondream2-text-model-f16.gguf', ['moondream2-mmproj-f16.gguf'], 'moondream2-mmproj-f16.gguf'],
+  ['p-3-int4.gguf', ['p-3-f16.gguf', 'p-3-mmproj-f16.gguf'], 'p-3-mmproj-f16.gguf'],
 ])('the projector of %s beside %j is %s', (model, others, projector) => {
   expect(projectorOf(model, [model, ...others])).toBe(projector);
 });
@@ -76,7 +86,7 @@ test('any part of a model names all its parts', () => {
 
 test('a repository gives Q4_K_M and its projector, downloads only when fetched, and then needs no network', async () => {
   files = REPOSITORY;
-  const model = await ggufFromHub('maker/m-GGUF', quiet);
+  const model = await ggufFromHub('maker/m-GGUF', true, quiet);
   expect(model).toMatchObject({ id: 'm-Q4_K_M', takesPictures: true });
   expect(requests.filter((url) => url.includes('resolve'))).toEqual([]);
   const fetched = await model.fetch(quiet);
@@ -84,17 +94,17 @@ test('a repository gives Q4_K_M and its projector, downloads only when fetched, 
   expect(readFileSync(fetched.vision!, 'utf8')).toBe('the bytes of mmproj-F16.gguf');
 
   requests = [];
-  const again = await ggufFromHub('maker/m-GGUF', quiet);
+  const again = await ggufFromHub('maker/m-GGUF', true, quiet);
   expect([again.revision, await again.fetch(quiet), requests]).toEqual([model.revision, fetched, []]);
 });
 
 test('a quantization is named in any case, and a model in parts comes whole', async () => {
   files = REPOSITORY;
-  expect((await ggufFromHub('maker/m-GGUF:f16', quiet)).id).toBe('m-F16');
-  const { text } = await (await ggufFromHub('maker/m-GGUF:Q8_0', quiet)).fetch(quiet);
+  expect((await ggufFromHub('maker/m-GGUF:f16', false, quiet)).id).toBe('m-F16');
+  const { text } = await (await ggufFromHub('maker/m-GGUF:Q8_0', false, quiet)).fetch(quiet);
   expect(partsOf(text).map(existsSync)).toEqual([true, true]);
   files = named('only-Q5_0.gguf');
-  expect(await ggufFromHub('maker/m-GGUF', quiet)).toMatchObject({ id: 'only-Q5_0', takesPictures: false });
+  expect(await ggufFromHub('maker/m-GGUF', false, quiet)).toMatchObject({ id: 'only-Q5_0', takesPictures: false });
 });
 
 test.each([
@@ -103,27 +113,31 @@ test.each([
   ['maker/m-GGUF', named('model.safetensors'), /no GGUF model/],
   ['maker/m-GGUF', named('m-Q4_K_M-00001-of-00002.gguf'), /lacks m-Q4_K_M-00002/],
   ['maker/private', {}, /cannot be read.*401.*login/],
+  ['maker/gated', {}, /needs a login.*local:FILE/],
   ['../m', {}, /names no model/],
 ])('%s is refused with its remedy', async (name, listed, message) => {
   files = listed;
-  const refusal = ggufFromHub(name, quiet);
+  const refusal = ggufFromHub(name, false, quiet);
   await expect(refusal).rejects.toThrow(InputError);
   await expect(refusal).rejects.toThrow(message);
 });
 
 test('a file is known by its bytes: like the same file on the hub, and unlike another of its name', async () => {
   const file = await writeModel(join(newFolder(), 'm-Q4_K_M.gguf'));
-  const { id, revision, takesPictures } = await ggufFromDisk(file, quiet);
+  const { id, revision, takesPictures } = await ggufFromDisk(file, false, quiet);
   expect(takesPictures).toBe(false);
   files = { 'm-Q4_K_M.gguf': readFileSync(file) };
-  expect(await ggufFromHub('maker/m-GGUF', quiet)).toMatchObject({ id, revision });
+  expect(await ggufFromHub('maker/m-GGUF', false, quiet)).toMatchObject({ id, revision });
+  await writeModel(join(dirname(file), 'mmproj-F16.gguf'));
+  expect((await ggufFromDisk(file, false, quiet)).revision).toBe(revision);
+  expect((await ggufFromDisk(file, true, quiet)).revision).not.toBe(revision);
   await writeModel(file, 'the template of a tuned model');
-  expect((await ggufFromDisk(file, quiet)).revision).not.toBe(revision);
+  expect((await ggufFromDisk(file, false, quiet)).revision).not.toBe(revision);
 });
 
 test('a file that is no chat model is refused', async () => {
   const folder = newFolder();
-  const refused = (name: string) => expect(ggufFromDisk(join(folder, name), quiet)).rejects;
+  const refused = (name: string) => expect(ggufFromDisk(join(folder, name), false, quiet)).rejects;
   await refused('absent.gguf').toThrow('There is no model file');
   writeFileSync(join(folder, 'page.gguf'), '<html>Log in to download this file.</html>');
   await refused('page.gguf').toThrow('is not a GGUF model');
