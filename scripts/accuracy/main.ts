@@ -79,7 +79,10 @@ const PARTS: Record<string, () => Promise<void>> = {
   },
   async relevance() {
     const files = { ...nextqaFiles(), questions: await nextgqaQuestions(SHORT_VIDEOS) };
-    const common = [...LOCAL, ...set('answerBy=similarity', 'background=none', 'events=1', 'window=3')];
+    const common = [
+      ...LOCAL,
+      ...set('answerBy=similarity', 'background=none', 'events=1', 'clipSeconds=3', 'window=1'),
+    ];
     const kinds = {
       embedding: 'relevance=embedding',
       logprob: 'relevance=logprob',

@@ -23,7 +23,13 @@ export interface Model {
   tokens: { bos: number | null; bosString: string | null; eosString: string | null; shouldPrependBosToken: boolean };
   tokenize(text: string, specialTokens: boolean, options?: 'trimLeadingSpace'): number[];
   detokenize(tokens: readonly number[], specialTokens?: boolean): string;
-  createContext(options: { sequences: number; contextSize: number; swaFullCache: true; threads: number }): Promise<{
+  createContext(options: {
+    sequences: number;
+    contextSize: number;
+    swaFullCache: true;
+    batching: { itemPrioritizationStrategy: 'firstInFirstOut' };
+    threads: number;
+  }): Promise<{
     getSequence(): Sequence;
   }>;
 }

@@ -8,6 +8,7 @@ const COPY_COST = { share: 1 / 8, tokens: 16 };
 
 /** A sequence that has been given to one request. */
 export interface Slot {
+  index: number;
   sequence: Sequence;
   /** The prompt's tokens that the sequence has not read yet: the last one at least. */
   unread: number[];
@@ -49,7 +50,12 @@ export class Slots {
       // Without the copy, as when the temporary folder is full, the prompt is only read from an earlier point.
       if (source && !source.needsCheckpoints) await copy(source, sequence).catch(console.error);
       await sequence.adaptStateToTokens(prefix, false);
-      return await work({ sequence, unread: prompt.slice(sequence.contextTokens.length), promptRead });
+      return await work({
+        index: this.sequences.indexOf(sequence),
+        sequence,
+        unread: prompt.slice(sequence.contextTokens.length),
+        promptRead,
+      });
     } finally {
       this.free.push(sequence);
       this.onFreed();

@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { chatFormat } from './chat-format';
+import { Lockstep } from './lockstep';
 import { loadNodeLlama } from './node-llama';
 import { type Slot, Slots } from './slots';
 
@@ -49,10 +50,13 @@ export async function openTextModel(settings: ModelSettings): Promise<(request: 
     contextSize: contextTokens,
     // A model with sliding-window attention would otherwise drop the start of a prefix that the next prompt shares.
     swaFullCache: true,
+    // The default reorders the slots, which undoes the lockstep.
+    batching: { itemPrioritizationStrategy: 'firstInFirstOut' },
     // The library takes at least four, and threads that outnumber the cores spin while they wait for each other.
     threads: Math.min(llama.cpuMathCores, availableParallelism()),
   });
   const slots = new Slots(Array.from({ length: settings.slots }, () => context.getSequence()));
+  const lockstep = new Lockstep();
 
   async function firstToken({ sequence, unread }: Slot, count: number): Promise<Written> {
     const generateNext = { logits: { filter: { tokens: [], includeTop: count } }, totalLogitWeight: true } as const;
@@ -73,10 +77,15 @@ export async function openTextModel(settings: ModelSettings): Promise<(request: 
       ? new library.LlamaGrammarEvaluationState({ model, grammar: await llama.createGrammar({ grammar }) })
       : undefined;
     const tokens: number[] = [];
-    for await (const token of slot.sequence.evaluate(slot.unread, { temperature: 0, grammarEvaluationState })) {
-      slot.promptRead();
-      signal.throwIfAborted();
-      if (tokens.push(token) === maxTokens) break;
+    try {
+      for await (const token of slot.sequence.evaluate(slot.unread, { temperature: 0, grammarEvaluationState })) {
+        slot.promptRead();
+        signal.throwIfAborted();
+        if (tokens.push(token) === maxTokens) break;
+        await lockstep.next(slot.index);
+      }
+    } finally {
+      lockstep.leave(slot.index);
     }
     const finish = tokens.length === maxTokens ? 'length' : 'stop';
     // With its special tokens, so that a reader can tell a model's thoughts from its answer.

@@ -143,6 +143,6 @@ test.each([
 });
 
 test('the local model takes no batches', () => {
-  const launch: any = { endpoints: { scorer: { name: 'local' } }, launchOptions: { batch: ['scorer'] } };
-  expect(() => checkLaunch(launch, undefined)).toThrow('--batch scorer: the local model has no Batch API');
+  const launch: any = { endpoints: { scorer: { name: 'local', start() {} } }, launchOptions: { batch: ['scorer'] } };
+  expect(() => checkLaunch(launch, undefined)).toThrow('--batch scorer: a local model has no Batch API');
 });
