@@ -11,8 +11,8 @@ const VIDEO = 'sample';
 const RATE = 15;
 const FRAMES_PER_SCENE = 4 * RATE;
 
-/** The paper's smoothing window is for videos of three minutes. This one has twelve seconds. */
-export const SAMPLE_OPTIONS = { clipSeconds: 2, window: 1, stride: 1 };
+/** The paper's smoothing window is for videos of three minutes. This one has twelve seconds, and a caption takes three on a small CPU. */
+export const SAMPLE_OPTIONS = { clipSeconds: 4, window: 1, stride: 1 };
 
 export const QUESTIONS = [
   {

@@ -81,7 +81,7 @@ const PARTS: Record<string, () => Promise<void>> = {
     const files = { ...nextqaFiles(), questions: await nextgqaQuestions(SHORT_VIDEOS) };
     const common = [
       ...LOCAL,
-      ...set('answerBy=similarity', 'background=none', 'events=1', 'clipSeconds=3', 'window=1'),
+      ...set('answerBy=similarity', 'background=none', 'events=1', 'clipSeconds=4', 'window=1'),
     ];
     const kinds = {
       embedding: 'relevance=embedding',
