@@ -61,7 +61,12 @@ async function endpointsToServe(options: WorkerOptions, settings: Settings): Pro
   const hasModel = (role: Role): boolean =>
     role === 'embedder' ? typeof model === 'object' && Boolean(model.embedder) : Boolean(modelRoles.nameOf(role));
   const roles = await playableRoles(ROLES.filter(hasModel), options, settings);
-  modelRoles.use(roles);
+  // A worker for text roles alone loads no projector, like the runs that it serves.
+  modelRoles.use(
+    roles.filter(
+      (role) => queues.length === 0 || [role, modelRoles.nameOf(role)].some((name) => queues.includes(name as string)),
+    ),
+  );
   for (const role of roles) {
     for (const queue of [modelRoles.nameOf(role) as string, role])
       offers.push([queue, () => modelRoles.endpoint(role)]);

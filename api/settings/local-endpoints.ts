@@ -17,6 +17,9 @@ const TOP_LOGPROBS = 40;
 
 export const isLocalName = (name: string): boolean => /^local(:|$)/.test(name);
 
+/** The whole path, so that a run can be resumed from another folder. No shell expands a ~ after a colon. */
+const fileOf = (name: string): string => resolve(name.slice('local:'.length).replace(/^~(?=\/)/, homedir()));
+
 /** What `local` or `local:MODEL` stands for in a role. It fetches no chat model and starts none. */
 export async function localEndpoint(name: string, role: Role, settings: Settings): Promise<Endpoint> {
   const wanted = name === 'local' ? undefined : name.slice('local:'.length);
@@ -26,8 +29,7 @@ export async function localEndpoint(name: string, role: Role, settings: Settings
 
   const { ggufFromDisk, ggufFromHub } = await import('../../infra/local-model/gguf-model.js');
   if (!isGguf(wanted)) return chatEndpoint(name, await ggufFromHub(wanted, withProjector, settings.notify), settings);
-  // The whole path, so that the run can be resumed from another folder. No shell expands a ~ after a colon.
-  const file = resolve(wanted.replace(/^~(?=\/)/, homedir()));
+  const file = fileOf(name);
   return chatEndpoint(`local:${file}`, await ggufFromDisk(file, withProjector, settings.notify), settings);
 }
 
@@ -36,8 +38,9 @@ export async function localEndpoint(name: string, role: Role, settings: Settings
  * one role is loaded with its projector for the others too, so that it is in memory only once.
  */
 export function roleToLoad(role: Role, names: Partial<Record<Role, string>>): Role {
+  const modelOf = (name = ''): string => (isGguf(name) ? fileOf(name) : name);
   const name = names[role];
-  const looks = name?.startsWith('local:') && [names.captioner, names.vision].includes(name);
+  const looks = name?.startsWith('local:') && [names.captioner, names.vision].map(modelOf).includes(modelOf(name));
   return looks && role !== 'embedder' ? 'vision' : role;
 }
 
@@ -73,18 +76,17 @@ function chatEndpoint(name: string, model: LocalModel, { home, notify }: Setting
 
 async function embedderEndpoint(name: string, id: string | undefined, { notify }: Settings): Promise<Endpoint> {
   const embedderFolders = { runtime: nodePackagesFolder([TRANSFORMERS_PACKAGE]), cache: cacheFolder() };
-  const install = (): Promise<unknown> => installNodePackages([TRANSFORMERS_PACKAGE], { optional: true }, notify);
-  // What this one is needs no look-up, so a plan or a replay with it installs and downloads nothing.
-  let choice = { id: SENTENCE_ENCODER, frames: false };
-  if (id !== SENTENCE_ENCODER) {
-    await install();
+  const install = async (): Promise<{ id: string; frames: boolean }> => {
+    await installNodePackages([TRANSFORMERS_PACKAGE], { optional: true }, notify);
     const { chooseLocalEmbedder } = await import('../../lib/models/local-embedder.js');
-    choice = await chooseLocalEmbedder(id, embedderFolders, notify);
-  }
+    return chooseLocalEmbedder(id, embedderFolders, notify);
+  };
+  // What this one is needs no look-up, so a plan or a replay with it installs and downloads nothing.
+  const choice = id === SENTENCE_ENCODER ? { id, frames: false } : await install();
   return {
     ...runModel(name, { id: choice.id, revision: 'transformers.js-fp32', temperature: null }),
     embedderFolders,
-    install,
+    install: id === SENTENCE_ENCODER ? install : undefined,
     embedsFrames: choice.frames,
     limits: { concurrency: 1 },
     prices: FREE,

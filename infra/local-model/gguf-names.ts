@@ -32,15 +32,15 @@ export function modelName(path: string): string {
 }
 
 /**
- * The projector that belongs to a model, among the files beside it: one that is named after the model, or else the
- * only one there is, provided that there is no other model which it could belong to.
+ * The projector that belongs to a model, among the files beside it: one that is named after the model, or else one
+ * that has a part of its name or none, provided that there is no other model which it could belong to.
  */
 export function projectorOf(model: string, paths: readonly string[]): string | undefined {
   const family = familyOf(model);
   const projectors = paths.filter(isProjector).sort();
   const named = projectors.filter((path) => family !== '' && familyOf(path) === family);
-  const isOneOfAKind = [modelsAmong(paths), projectors].every((files) => new Set(files.map(familyOf)).size === 1);
-  const fitting = named.length === 0 && isOneOfAKind ? projectors : named;
+  const isAlone = modelsAmong(paths).every((other) => familyOf(other) === family);
+  const fitting = named.length === 0 && isAlone ? projectors.filter((path) => family.includes(familyOf(path))) : named;
   return PROJECTOR_PRECISIONS.map((precision) => fitting.find((path) => precision.test(basename(path)))).find(Boolean);
 }
 

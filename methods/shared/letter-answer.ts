@@ -8,8 +8,10 @@ import { repliedLetters } from './replied-letters';
 import { meanOf } from './statistics';
 
 /** A choice such as "All of the above" or "Both A and B" means something else once the choices are rotated. */
-const NAMES_OTHER_CHOICES =
-  /\b(?:[Aa]ll|[Nn]one|[Bb]oth|[Nn]either)(?: of)?(?: the)? above\b|\b[A-Z],? (?:and|n?or|&) [A-Z]\b(?! \w+ \w)/;
+const NAMES_OTHER_CHOICES = [
+  /\b(?:all|none|both|neither)(?: of)?(?: the)? (?:above|these)\b/i,
+  /\b[A-J],? (?:and|n?or|&) [A-J]\b/,
+];
 
 /**
  * Each choice's mean log-probability, less the likeliest one's, over rotations of the choices. Models favour some
@@ -22,7 +24,7 @@ export async function letterScores(
   values?: TemplateValues,
 ): Promise<number[]> {
   const half = Math.floor(question.choices.length / 2);
-  const isOrderFixed = question.choices.some((choice) => NAMES_OTHER_CHOICES.test(choice));
+  const isOrderFixed = question.choices.some((choice) => NAMES_OTHER_CHOICES.some((form) => form.test(choice)));
   const rows = await rotatedScores(question, tools, values, isOrderFixed ? [0] : [0, half]);
   if (new Set(rows.map(bestIndex)).size > 1) {
     const others = [...question.choices.keys()].filter((shift) => shift !== 0 && shift !== half);

@@ -101,6 +101,8 @@ describe('answerBy=letter', () => {
   test.each([
     ['None of the above', 1],
     ['Both A and B', 1],
+    ['A and B are both true', 1],
+    ['ALL OF THESE', 1],
     ['a hat', 2],
     ['C and X walk home together', 2],
   ])('with the choice "%s", takes %i order(s)', async (last, orders) => {

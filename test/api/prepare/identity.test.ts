@@ -49,7 +49,7 @@ test('--model local takes only the models whose roles are used, and texts are co
 });
 
 test('a GGUF model has its projector in every role or in none, and a stored run keeps its bundled model', () => {
-  const names = { captioner: 'local:a.gguf', scorer: 'local:b.gguf', reasoner: 'local:a.gguf' };
+  const names = { captioner: 'local:./a.gguf', scorer: 'local:b.gguf', reasoner: 'local:a.gguf' };
   expect([roleToLoad('reasoner', names), roleToLoad('scorer', names)]).toEqual(['vision', 'scorer']);
   const resumed = ({ id }) =>
     roleToResume('reasoner', { models: { reasoner: { name: 'local', identity: { id } } } } as any);

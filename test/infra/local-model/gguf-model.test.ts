@@ -64,6 +64,7 @@ test.each([
     'mmproj-F16.gguf',
   ],
   ['a-7B.Q8_0.gguf', ['b-7B.Q8_0.gguf', 'b-7B.mmproj-f16.gguf', 'a-7B.mmproj-Q8_0.gguf'], 'a-7B.mmproj-Q8_0.gguf'],
+  ['a-7B-Q8_0.gguf', ['mmproj-a-2B-f16.gguf'], undefined],
   ['model.gguf', ['mmproj.gguf'], 'mmproj.gguf'],
   ['a-7B-Q8_0.gguf', ['b-7B-Q8_0.gguf', 'mmproj-F16.gguf'], undefined],
   ['a-7B-Q8_0.gguf', ['mmproj-b-f16.gguf', 'mmproj-c-f16.gguf'], undefined],
