@@ -36,18 +36,21 @@ export function modelName(path: string): string {
  * that has a part of its name or none, provided that there is no other model which it could belong to.
  */
 export function projectorOf(model: string, paths: readonly string[]): string | undefined {
-  const family = familyOf(model);
+  const words = wordsOf(model);
+  const isNamesake = (path: string): boolean => wordsOf(path).join('') === words.join('');
   const projectors = paths.filter(isProjector).sort();
-  const named = projectors.filter((path) => family !== '' && familyOf(path) === family);
-  const isAlone = modelsAmong(paths).every((other) => familyOf(other) === family);
-  const fitting = named.length === 0 && isAlone ? projectors.filter((path) => family.includes(familyOf(path))) : named;
+  const named = words.length > 0 ? projectors.filter(isNamesake) : [];
+  const vague = projectors.filter((path) => wordsOf(path).every((word) => words.includes(word)));
+  const fitting = named.length === 0 && modelsAmong(paths).every(isNamesake) ? vague : named;
   return PROJECTOR_PRECISIONS.map((precision) => fitting.find((path) => precision.test(basename(path)))).find(Boolean);
 }
 
-/** What a name shares with those of the same model's other quantizations and of its projector. */
-function familyOf(path: string): string {
-  return modelName(path)
-    .replace(QUANTIZATION, '')
-    .toLowerCase()
-    .replace(/mmproj|ggml|model|[^a-z\d]/g, '');
+/** The words that a name shares with those of the same model's other quantizations and of its projector. */
+function wordsOf(path: string): string[] {
+  const words =
+    modelName(path)
+      .replace(QUANTIZATION, '')
+      .toLowerCase()
+      .match(/[a-z\d]+/g) ?? [];
+  return words.filter((word) => !['mmproj', 'ggml', 'model'].includes(word));
 }

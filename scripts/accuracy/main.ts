@@ -73,7 +73,7 @@ const PARTS: Record<string, () => Promise<void>> = {
     vidqa('compare', 'blind', 'local');
   },
   async selection() {
-    const files = { ...nextqaFiles(), questions: await nextqaSubsample(500, 100) };
+    const files = { ...nextqaFiles(), questions: await nextqaSubsample(500, 50) };
     run('even', 'videoevent', files, ...LOCAL, ...set('background=none', 'select=even'));
     run('all', 'llovi', files, ...LOCAL);
     for (const control of ['even', 'all']) vidqa('compare', control, 'local', '--overlap');
