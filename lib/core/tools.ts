@@ -79,7 +79,7 @@ export interface Given {
   frameEmbeddings: boolean;
   /** The `vision` model returns raw logits, not log-probabilities. */
   rawLogits: boolean;
-  /** The roles that vidqa's small bundled models play, which cannot follow every paper's protocol. */
+  /** The roles that vidqa's small bundled models play, for which `auto` takes cheaper ways than the papers'. */
   bundled?: Role[];
 }
 

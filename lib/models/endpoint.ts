@@ -23,7 +23,7 @@ export interface Endpoint extends RunModel {
   start?(): Promise<Pick<Server, 'baseUrl' | 'apiKey'>>;
   /** It is an embedder that runs in this process. */
   embedderFolders?: EmbedderFolders;
-  /** Installs that embedder's runtime, unless it is there. */
+  /** Installs that embedder's runtime and checks that its model can be had, where that is still to be done. */
   install?(): Promise<unknown>;
   /** That embedder takes frames as well as text. */
   embedsFrames?: boolean;
