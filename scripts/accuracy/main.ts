@@ -62,7 +62,8 @@ const PARTS: Record<string, () => Promise<void>> = {
   async grounding() {
     const files = { ...nextqaFiles(), questions: await nextgqaQuestions() };
     run('nextgqa', 'videoevent', files, ...NO_CHAT_MODEL, ...set('events=1', 'window=3'));
-    console.log(await groundingTable(['nextgqa']));
+    run('nextgqa-default', 'videoevent', files, ...NO_CHAT_MODEL, ...set('events=1'));
+    console.log(await groundingTable(['nextgqa', 'nextgqa-default']));
   },
   async local() {
     run('local', 'videoevent', await seeded(500), ...LOCAL, ...set('background=none'));
