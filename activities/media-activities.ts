@@ -1,52 +1,47 @@
 import { availableParallelism } from 'node:os';
-import type { ExtractStep, Origin, ProbeStep, Steps } from '../lib/core/steps';
+import type { ExtractStep, Origin, ProbeStep } from '../lib/core/steps';
 import type { ProbedVideo } from '../lib/core/video';
 import { MediaMaker } from '../lib/media/media-maker';
 import type { FfmpegPrograms } from '../lib/media/programs';
-import type { WorkerDeps } from '../lib/models/fleet/worker-deps';
+import type { WorkerDeps } from '../lib/models/lease/worker-deps';
 import { Limiter } from '../lib/models/quota/limiter';
 import { mediaPrefix, probeKey } from '../lib/store/media';
 import { getRecord } from '../lib/store/records';
 import { asActivity } from './as-activity';
 
-export interface MediaActivities {
-  activities: Pick<Steps, 'probe' | 'extract'>;
-  close(): Promise<void>;
-}
+/** Each ffmpeg has two threads. */
+export const DECODERS: number = Math.max(2, availableParallelism() >> 1);
 
 /** The steps of the media queue. Each video is probed once and each frame decoded once, whoever asks. */
-export function mediaActivities(workerDeps: WorkerDeps, programs: FfmpegPrograms): MediaActivities {
-  const { store, claims } = workerDeps;
+export function mediaActivities(
+  worker: WorkerDeps,
+  programs: FfmpegPrograms,
+): { activities: object; close(): Promise<void> } {
+  const { store, claims } = worker;
   const maker = new MediaMaker(store, programs);
   const decoders = new Limiter();
-  // Each ffmpeg has two threads. The earliest question goes first, so that its model has work soonest.
-  decoders.allow({ concurrency: Math.max(2, availableParallelism() >> 1), rpm: Infinity, tpm: Infinity });
+  decoders.allow({ concurrency: DECODERS, rpm: Infinity, tpm: Infinity });
 
-  async function inTurn<T>({ run, order }: Origin, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-    const applicant = { run, order, signal };
-    signal.addEventListener('abort', () => decoders.dismiss(applicant), { once: true });
-    await decoders.turn(applicant);
-    return work().finally(() => decoders.release());
-  }
+  /** The earliest question goes first, so that its model has work soonest. */
+  const inTurn = <T>({ run, order }: Origin, signal: AbortSignal, work: () => Promise<T>): Promise<T> =>
+    decoders.inTurn({ run, order, signal }, 0, work);
 
-  return {
-    activities: {
-      probe: asActivity(workerDeps, (step: ProbeStep, { stop: { signal } }) =>
-        claims.alone(probeKey(step.source), signal, async () => {
-          const stored = await getRecord<ProbedVideo>(store, probeKey(step.source));
-          return stored ?? inTurn(step, signal, () => maker.probe(step.source, signal));
-        }),
-      ),
+  const probe = asActivity(worker, (step: ProbeStep, { stop: { signal } }) =>
+    claims.alone({ area: 'media', name: probeKey(step.source), signal }, async () => {
+      const stored = await getRecord<ProbedVideo>(store, probeKey(step.source));
+      return stored ?? inTurn(step, signal, () => maker.probe(step.source, signal));
+    }),
+  );
 
-      extract: asActivity(workerDeps, async (step: ExtractStep, { stop: { signal } }) => {
-        const first = await maker.survey(step);
-        if (!first.lacking) return first.black;
-        return claims.alone(mediaPrefix({ ...step.video, frameSize: step.frameSize }), signal, async () => {
-          const { lacking, black } = await maker.survey(step);
-          return lacking ? [...black, ...(await inTurn(step, signal, () => maker.make(lacking, signal)))] : black;
-        });
-      }),
-    },
-    close: () => maker.close(),
-  };
+  const extract = asActivity(worker, async (step: ExtractStep, { stop: { signal } }) => {
+    const first = await maker.survey(step);
+    if (!first.lacking) return first.black;
+    const name = mediaPrefix({ ...step.video, frameSize: step.frameSize });
+    return claims.alone({ area: 'media', name, signal }, async () => {
+      const { lacking, black } = await maker.survey(step);
+      return lacking ? [...black, ...(await inTurn(step, signal, () => maker.make(lacking, signal)))] : black;
+    });
+  });
+
+  return { activities: { probe, extract }, close: () => maker.close() };
 }

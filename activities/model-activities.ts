@@ -1,64 +1,130 @@
+import { Context } from '@temporalio/activity';
 import { messageOf, QuestionFailure } from '../lib/core/failure';
-import type { CallStep, ClusterStep, EmbedStep, NearestStep, Origin, Steps } from '../lib/core/steps';
+import { type BatchInput, type BatchRound, IN_BATCH, WAIT_SIGNAL } from '../lib/core/run-steps';
+import {
+  type CallStep,
+  type ClusterStep,
+  type EmbedStep,
+  MISSING,
+  type NearestStep,
+  type Steps,
+} from '../lib/core/steps';
+import type { Vector } from '../lib/core/tools';
+import { BatchPoller } from '../lib/models/batch/batch-poller';
+import { BatchQueue } from '../lib/models/batch/batch-queue';
+import { OpenBatches } from '../lib/models/batch/open-batches';
+import { pendingStepName } from '../lib/models/batch/pending-steps';
+import { CallProgress } from '../lib/models/call-progress';
 import type { Endpoint } from '../lib/models/endpoint';
-import type { WorkerDeps } from '../lib/models/fleet/worker-deps';
-import type { LocalEmbedder } from '../lib/models/local-embedder';
-import { ModelCaller } from '../lib/models/model-caller';
-import type { Reply } from '../lib/models/reply';
-import type { EmbedderFolders } from '../lib/models/transformers';
-import { asActivity, type StepContext } from './as-activity';
-import { BatchQueue } from './batch-queue';
-import { callStep, IN_BATCH } from './call-step';
-import { type EmbedDeps, embedStep } from './embed-step';
+import type { RunGate } from '../lib/models/lease/run-gate';
+import type { WorkerDeps } from '../lib/models/lease/worker-deps';
+import { AdaptiveTimeout } from '../lib/models/pipeline/adaptive-timeout';
+import { type CallContext, InBatch, MediaMissing } from '../lib/models/pipeline/call';
+import { pipeline } from '../lib/models/pipeline/pipeline';
+import { openProvider } from '../lib/models/providers/open-provider';
+import { Backlog } from '../lib/models/quota/backlog';
+import { type Reply, stepUsage } from '../lib/models/reply';
+import { embedRequests } from '../lib/models/request';
+import { similaritiesOf } from '../lib/models/stored-similarities';
+import { type Activity, asActivity, type StepContext } from './as-activity';
+
+/** Temporal takes 2 MiB in a payload, and retries a larger one for ever. */
+const MOST_RESULT_BYTES = 1_500_000;
+
+const noRequests = (): number => 0;
 
 type VectorMaths = typeof import('../lib/models/stored-vectors');
 
 export interface ModelActivities {
-  activities: Pick<Steps, 'call' | 'embed' | 'cluster' | 'nearest'>;
-  slowestReplyMs(): number;
+  activities: object;
+  backlog: Backlog;
+  timeout: AdaptiveTimeout;
   close(): Promise<void>;
 }
 
 /** The steps of one model's queue. Its URL and key come from `endpoint`, never from a step. */
-export function modelActivities(workerDeps: WorkerDeps, endpoint: Endpoint): ModelActivities {
-  const { server, embedderFolders, identity, key, name } = endpoint;
-  const caller = server && new ModelCaller(endpoint, server, workerDeps);
-  const batches = server && new BatchQueue(workerDeps, endpoint, server);
-  let embedder: Promise<LocalEmbedder> | undefined;
-  const openEmbedder = (folders: EmbedderFolders): Promise<LocalEmbedder> => {
-    embedder ??= import('../lib/models/local-embedder.js').then((local) =>
-      local.openLocalEmbedder(identity.id, folders),
-    );
-    return embedder.catch((error: unknown) => {
-      embedder = undefined;
-      throw error;
-    });
-  };
-  const deps: EmbedDeps = {
-    workerDeps,
-    endpoint,
-    caller,
-    batches,
-    openEmbedder: embedderFolders ? () => openEmbedder(embedderFolders) : undefined,
-  };
-  workerDeps.board.quota(key);
+export function modelActivities(worker: WorkerDeps, endpoint: Endpoint): ModelActivities {
+  const provider = openProvider(endpoint);
+  const openBatches = new OpenBatches(worker.store, endpoint.key);
+  const batches = provider?.batches && new BatchQueue(openBatches);
+  const poller = provider?.batches && new BatchPoller({ worker, endpoint, api: provider.batches, openBatches });
+  const timeout = new AdaptiveTimeout((endpoint.server?.timeoutSeconds ?? 0) * 1000);
+  const send = pipeline({ worker, endpoint, provider, batches, timeout });
+  const backlog = new Backlog();
 
-  function activity<Step extends Origin & { model: string }, Done>(
-    work: (step: Step, stepContext: StepContext) => Promise<Done>,
-  ): (step: Step) => Promise<Done> {
-    return asActivity(workerDeps, (step: Step, stepContext) => {
-      if (step.model === key) return work(step, stepContext);
-      throw new QuestionFailure('method error', `A step for another model reached the queue of ${name}.`);
+  async function call(step: CallStep, context: CallContext): ReturnType<Steps['call']> {
+    const { cache, gate, tally } = context;
+    const progress = new CallProgress(step, endpoint.identity);
+    // Each pass after the first asks again where a reply was unusable.
+    for (let open = progress.advance(cache.replies); open.length > 0; open = progress.advance(cache.replies)) {
+      await send(
+        open.map(({ request }) => request),
+        context,
+      );
+    }
+    const { results, used, reads } = progress;
+    gate.meter.addCacheHits(step, reads - tally.bought - ((await batches?.finish(step, gate)) ?? 0));
+    const bytes = Buffer.byteLength(JSON.stringify(results));
+    if (bytes > MOST_RESULT_BYTES) {
+      throw new QuestionFailure('too long', `A step's replies have ${bytes} bytes. Cap them with maxTokens.`);
+    }
+    return { results, bill: stepUsage(step.model, used, gate.control.prices[step.model]) };
+  }
+
+  /** Vectors stay in the reply cache. The method gets their keys as handles, or their similarities. */
+  async function embed(step: EmbedStep, context: CallContext): ReturnType<Steps['embed']> {
+    const { cache, gate, tally } = context;
+    const requests = embedRequests(step);
+    const missing = requests.filter(({ key }) => !cache.replies.has(key));
+    if (missing.length > 0) await send(missing, context);
+    gate.meter.addCacheHits(step, requests.length - tally.bought);
+    const used = new Map(requests.map(({ key }) => [key, cache.replies.get(key) as Reply]));
+    const bill = stepUsage(step.model, used, gate.control.prices[step.model]);
+    if (step.queries === undefined) return { vectors: requests.map(({ key }) => key as Vector), bill };
+    const embeddings = requests.map(({ key }) => used.get(key) as Reply);
+    return { vectors: [], similarities: similaritiesOf(embeddings, step.queries), bill };
+  }
+
+  /** Counts a step in the backlog while it runs. `sizeOf` gives how many requests it may have. */
+  function activity<Step extends { model: string }>(
+    sizeOf: (step: Step) => number,
+    work: (step: Step, context: StepContext & Pick<CallContext, 'backlog'>) => Promise<unknown>,
+  ): Activity<Step, unknown> {
+    return (step, launch) => {
+      const own = backlog.enter(sizeOf(step));
+      return asActivity(worker, (_step: Step, context) => {
+        if (step.model === endpoint.key) return work(step, { ...context, backlog: own });
+        throw new QuestionFailure('method error', `A step for another model reached the queue of ${endpoint.name}.`);
+      })(step, launch).finally(own.end);
+    };
+  }
+
+  function spending<Step extends CallStep | EmbedStep>(
+    work: (step: Step, context: CallContext) => Promise<unknown>,
+  ): Activity<Step, unknown> {
+    const sizeOf = (step: CallStep | EmbedStep): number => ('items' in step ? step.items : step.inputs).length;
+    return activity<Step>(sizeOf, async (step, context) => {
+      try {
+        const done = await worker.replyCaches.using(step, (cache) =>
+          work(step, { ...context, step, cache, tally: { bought: 0 } }),
+        );
+        await context.gate.meter.flush();
+        return done;
+      } catch (error) {
+        if (error instanceof InBatch) return waitForBatch(step as CallStep, context.gate);
+        if (error instanceof MediaMissing) return MISSING;
+        throw error;
+      }
     });
   }
 
-  function onVectors<Step extends ClusterStep | NearestStep, Done>(
-    pick: (maths: VectorMaths) => (step: Step, replies: ReadonlyMap<string, Reply>) => Done,
-  ): (step: Step) => Promise<Done> {
-    return activity(async (step: Step) => {
+  function onVectors<Step extends ClusterStep | NearestStep>(
+    pick: (maths: VectorMaths) => (step: Step, replies: ReadonlyMap<string, Reply>) => unknown,
+  ): Activity<Step, unknown> {
+    return activity<Step>(noRequests, async (step) => {
       // The clustering libraries are slow to load, and most runs need none.
       const compute = pick(await import('../lib/models/stored-vectors.js'));
-      return workerDeps.replyCaches.using(step, async ({ replies }) => {
+      return worker.replyCaches.using(step, async ({ replies }) => {
         try {
           return compute(step, replies);
         } catch (error) {
@@ -68,20 +134,28 @@ export function modelActivities(workerDeps: WorkerDeps, endpoint: Endpoint): Mod
     });
   }
 
-  const call = activity((step: CallStep, stepContext) => callStep(deps, step, stepContext));
-
-  return {
-    activities: {
-      async call(step) {
-        const done = await call(step);
-        if (done === IN_BATCH) throw batches?.comeBackLater(step.run);
-        return done;
-      },
-      embed: activity((step: EmbedStep, stepContext) => embedStep(deps, step, stepContext)),
-      cluster: onVectors(({ clusterStored }) => clusterStored),
-      nearest: onVectors(({ nearestStored }) => nearestStored),
-    },
-    slowestReplyMs: () => caller?.timeout.slowestMs ?? 0,
-    close: async () => void (await Promise.all([caller?.client.close(), batches?.close()])),
+  const activities = {
+    call: spending(call),
+    embed: spending(embed),
+    cluster: onVectors(({ clusterStored }) => clusterStored),
+    nearest: onVectors(({ nearestStored }) => nearestStored),
+    batchRound: activity<BatchRound>(noRequests, async (round, { gate, stop }) =>
+      poller?.round(round, gate, stop.signal),
+    ),
   };
+  return { activities, backlog, timeout, close: async () => provider?.close?.() };
+}
+
+/** Tells the run's batch workflow for the model, which is started if need be, that this question waits. */
+async function waitForBatch(step: CallStep, { control }: RunGate): Promise<typeof IN_BATCH> {
+  const { client, info } = Context.current();
+  const { run, model } = step;
+  await client.workflow.signalWithStart('batches', {
+    workflowId: `${control.workflowId}/batches-${model.slice(0, 8)}-${control.epoch}`,
+    taskQueue: control.queues.workflow,
+    args: [{ run, epoch: control.epoch, model, queue: info.taskQueue } satisfies BatchInput],
+    signal: WAIT_SIGNAL,
+    signalArgs: [pendingStepName(step), info.workflowExecution?.workflowId],
+  });
+  return IN_BATCH;
 }

@@ -1,12 +1,12 @@
 import type { Outcome } from '../lib/core/outcome';
 
-/** Enough for several workers to have work, and for decoding to run ahead of the model. */
-const LEAST = 24;
+/** Enough for decoding to run ahead of the model, and for each worker to have its next step. */
+const LEAST = { inAll: 24, perWorker: 6 };
 /** The first call waits for the first window to start, so that one is small. */
 const FIRST = 12;
 /** Temporal allows 2,000 pending children. */
 const MOST = 600;
-/** A question that waits for a batch is only a timer, and each window of them takes the provider's time once. */
+/** A question that waits for a batch costs nothing, and each window of them waits for the provider once. */
 export const BATCHED_WINDOW = 1000;
 const SECONDS_PER_STEP = 0.3;
 const MARGIN = 1.5;
@@ -14,8 +14,8 @@ const MARGIN = 1.5;
 const RECENCY = 0.1;
 
 /**
- * How many questions to keep in flight. Too few leave the model idle; each one too many is a waiting activity, whose
- * heartbeats load Temporal. By Little's law it takes concurrency x (a question's length) / (its time in model slots).
+ * How many questions to keep in flight. Too few leave the model idle; each one too many takes memory, and has to be
+ * started again after a pause. By Little's law it takes concurrency x (a question's length) / (its time in model slots).
  */
 export class QuestionWindow {
   private readonly startedAt = Date.now();
@@ -31,8 +31,11 @@ export class QuestionWindow {
     this.perSlot = this.perSlot === undefined ? perSlot : this.perSlot + RECENCY * (perSlot - this.perSlot);
   }
 
-  size(concurrency: number): number {
+  size(concurrency: number, workers: number): number {
     if (this.perSlot === undefined && Date.now() - this.startedAt < 1000) return FIRST;
-    return Math.min(MOST, Math.max(LEAST, Math.ceil(MARGIN * concurrency * (this.perSlot ?? 1))));
+    return Math.min(
+      MOST,
+      Math.max(LEAST.inAll, LEAST.perWorker * workers, Math.ceil(MARGIN * concurrency * (this.perSlot ?? 1))),
+    );
   }
 }

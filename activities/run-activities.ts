@@ -1,90 +1,85 @@
 import { ApplicationFailure } from '@temporalio/activity';
 import { LRUCache } from 'lru-cache';
-import { type Pause, RunPaused } from '../lib/core/control';
-import { DEFAULT_CONCURRENCY } from '../lib/core/model';
-import type { EndedSample, RunProgress, RunSteps, Tallies } from '../lib/core/run-steps';
+import { type Pause, RELAUNCHED, RunPaused } from '../lib/core/control';
+import { limitsInForce } from '../lib/core/model';
+import type { EndedSample, LaunchRef, RunProgress, RunSteps, Tallies } from '../lib/core/run-steps';
 import { sumUsage } from '../lib/core/usage';
-import type { WorkerDeps } from '../lib/models/fleet/worker-deps';
-import { isLive, readPresences } from '../lib/store/fleet/presence';
-import { recordsDamaged } from '../lib/store/runs/pauses';
+import type { WorkerDeps } from '../lib/models/lease/worker-deps';
 import { pageOf } from '../lib/store/runs/run-store';
-import { waitingReasons } from '../lib/store/runs/waiting-reasons';
 import { isStoreFull } from '../lib/store/store';
+import { inspectQuestions, terminateQuestion } from './inspect-questions';
 import { BATCHED_WINDOW } from './question-window';
 import { RunRecords } from './run-records';
-import { endStuckSamples } from './stuck-samples';
 
 const RUNS_KEPT = 8;
 /** Bounds the size of one result in the run's history. */
 const MOST_SAMPLES = 512;
+/** While outcomes keep coming, the spending that the Temporal UI shows is read again this often. */
+const SPENDING_MS = 10_000;
 
 /** The light steps, which the workflows take as local activities. */
-export function runActivities(workerDeps: WorkerDeps): RunSteps {
-  const { store, board } = workerDeps;
-  const recordsByRun = new LRUCache<string, Promise<RunRecords>>({ max: RUNS_KEPT });
+export function runActivities(worker: WorkerDeps): RunSteps {
+  const recordsByLaunch = new LRUCache<string, Promise<RunRecords>>({ max: RUNS_KEPT });
+  const spendingByRun = new LRUCache<string, Pick<RunProgress, 'calls' | 'dollars'>>({
+    max: RUNS_KEPT,
+    ttl: SPENDING_MS,
+  });
 
-  async function recordsOf(name: string): Promise<RunRecords> {
-    const { run } = workerDeps.gate(name);
-    const control = await run.control.get();
-    if (!control) throw new RunPaused(recordsDamaged(store.location));
-    const key = `${name} ${control.epoch}`;
-    const records = recordsByRun.get(key) ?? RunRecords.open(run, control);
-    recordsByRun.set(key, records);
-    records.catch(() => recordsByRun.delete(key));
+  function recordsOf({ run, epoch }: LaunchRef): Promise<RunRecords> {
+    const key = `${run} ${epoch}`;
+    const records = recordsByLaunch.get(key) ?? RunRecords.open(worker.gate(run).run, epoch);
+    recordsByLaunch.set(key, records);
+    records.catch(() => recordsByLaunch.delete(key));
     return records;
   }
 
   /** Why waiting would not cure this error. Any other is thrown on, and retried. */
-  async function pauseFor(name: string, error: unknown): Promise<Pause> {
-    const gate = workerDeps.gate(name);
+  async function pauseFor({ run }: LaunchRef, error: unknown): Promise<Pause> {
+    const gate = worker.gate(run);
     if (error instanceof RunPaused) return error.pause;
     if (!isStoreFull(error)) throw error;
     await gate.refresh().catch(() => {});
     return (await gate.raiseStoreFull()).pause;
   }
 
-  async function pausing<T>(name: string, work: () => Promise<T>): Promise<T> {
+  async function withRecords<T>(launch: LaunchRef, work: (records: RunRecords) => Promise<T>): Promise<T> {
     try {
-      return await work();
+      return await work(await recordsOf(launch));
     } catch (error) {
-      const pause = await pauseFor(name, error);
+      const pause = await pauseFor(launch, error);
       throw ApplicationFailure.nonRetryable(pause.reason, 'RunPaused', pause);
     }
   }
 
-  async function runProgress(name: string, ended: EndedSample[], news: Pause | undefined): Promise<RunProgress> {
-    const gate = workerDeps.gate(name);
-    const records = await recordsOf(name);
-    const { control } = records;
-    const [tallies, meters, presences] = await Promise.all([
-      records.record(ended),
-      gate.run.meters(),
-      readPresences(store),
-      gate.refresh(),
-    ]);
-    const isCurrent = news && (news.epoch ?? control.epoch) === control.epoch && (news.until ?? Infinity) > Date.now();
-    if (isCurrent) await gate.raise(news);
-    const { calls, dollars } = sumUsage([...meters.values()].flatMap(({ spending }) => spending));
-    const concurrency = Object.keys(control.queues.models).map(
-      (model) => board.concurrency(model) || (control.limits[model]?.concurrency ?? DEFAULT_CONCURRENCY),
-    );
+  async function recordOutcomes(launch: LaunchRef, ended: EndedSample[], news?: Pause): Promise<RunProgress> {
+    const gate = worker.gate(launch.run);
+    let spending = ended.length > 0 && !news ? spendingByRun.get(launch.run) : undefined;
+    if (!spending) {
+      const [meters] = await Promise.all([gate.run.meters(), gate.refresh()]);
+      const { calls, dollars } = sumUsage([...meters.values()].flatMap((meter) => meter.spending));
+      spending = { calls, dollars };
+      spendingByRun.set(launch.run, spending);
+    }
+    const { control } = gate;
+    if (control.epoch !== launch.epoch) throw new RunPaused(RELAUNCHED);
+    if (news) await gate.raise(news);
+    const records = await recordsOf(launch);
+    const tallies = await records.record(ended);
+    // The lease tells how many workers there are, and why the run waits.
+    gate.lease.want();
+    const slots = Object.keys(control.queues.models).map((model) => limitsInForce([gate.limitsOf(model)]).concurrency);
+    const window = records.window.size(Math.max(1, ...slots), worker.holder.lease?.workers.length ?? 1);
     return {
-      epoch: control.epoch,
-      tallies,
-      total: records.total,
-      calls,
-      dollars,
-      window: control.batch.length > 0 ? BATCHED_WINDOW : records.window.size(Math.max(1, ...concurrency)),
-      stuck: records.hasOwnMethods && ended.length === 0 ? await endStuckSamples() : undefined,
+      ...{ tallies, total: records.total, ...spending, hasOwnMethods: records.hasOwnMethods },
+      window: control.batch.length > 0 ? BATCHED_WINDOW : window,
       pause: gate.pause,
-      waiting: waitingReasons(name, control, [...presences.values()].filter(isLive)),
+      waiting: gate.waiting,
     };
   }
 
   return {
-    nextSamples: (name, cursor) =>
-      pausing(name, async () => {
-        const records = await recordsOf(name);
+    nextSamples: (launch, cursor) =>
+      withRecords(launch, async (records) => {
         const tallies: Tallies = {};
         for (let page = pageOf(cursor); page < records.pageCount; page++) {
           const { samples: all, tally } = await records.pending(page);
@@ -98,19 +93,18 @@ export function runActivities(workerDeps: WorkerDeps): RunSteps {
       }),
 
     // Outcomes that a full store did not take are computed again, from stored replies, after the resume.
-    recordOutcomes: (name, ended, news) =>
-      runProgress(name, ended, news).catch(async (error: unknown) => {
-        const pause = await pauseFor(name, error);
+    recordOutcomes: (launch, ended, news) =>
+      recordOutcomes(launch, ended, news).catch(async (error: unknown) => {
+        const pause = await pauseFor(launch, error);
         return { tallies: {}, total: 0, calls: 0, dollars: null, window: 0, pause, waiting: [] };
       }),
 
-    loadSample: (ref) =>
-      pausing(ref.run, async () => {
-        const records = await recordsOf(ref.run);
-        return { sample: await records.sample(ref), queues: records.control.queues };
-      }),
+    inspectQuestions,
+    terminateQuestion,
 
-    saveDetail: (ref, detail) =>
-      pausing(ref.run, () => workerDeps.gate(ref.run).run.detail(ref).put(detail, { sync: false })),
+    loadSample: (launch, ref) =>
+      withRecords(launch, async (records) => ({ sample: await records.sample(ref), queues: records.control.queues })),
+
+    saveDetail: (launch, ref, detail) => withRecords(launch, ({ run }) => run.detail(ref).put(detail, { sync: false })),
   };
 }

@@ -1,15 +1,16 @@
 import { LRUCache } from 'lru-cache';
-import { type Control, RunPaused } from '../lib/core/control';
+import { type Control, RELAUNCHED, RunPaused, recordsDamaged } from '../lib/core/control';
 import type { IndexedQuestion, Manifest } from '../lib/core/manifest';
+import type { Outcome } from '../lib/core/outcome';
 import type { EndedSample, PendingSample, Tallies } from '../lib/core/run-steps';
 import { type Sample, type SampleRef, sampleOf } from '../lib/core/sample';
 import type { SolvedExample } from '../lib/core/tools';
 import type { ProbedVideo } from '../lib/core/video';
 import { probeKey } from '../lib/store/media';
 import { getRecord } from '../lib/store/records';
-import { recordsDamaged } from '../lib/store/runs/pauses';
 import {
   type OutcomePage,
+  outcomeIn,
   outcomeKey,
   PAGE_SIZE,
   pageOf,
@@ -30,17 +31,23 @@ export class RunRecords {
   });
 
   private constructor(
-    private readonly run: RunStore,
+    readonly run: RunStore,
     readonly control: Control,
     private readonly manifest: Manifest,
     private readonly index: IndexedQuestion[],
     private readonly examples: SolvedExample[],
   ) {}
 
-  static async open(run: RunStore, control: Control): Promise<RunRecords> {
-    const [manifest, index, examples] = await Promise.all([run.manifest.get(), run.index.get(), run.examples.get()]);
+  static async open(run: RunStore, epoch: number): Promise<RunRecords> {
+    const [control, manifest, index, examples] = await Promise.all([
+      run.control.get(),
+      run.manifest.get(),
+      run.index.get(),
+      run.examples.get(),
+    ]);
     const lacksExamples = !examples && manifest?.variants.some((variant) => variant.examples.length > 0);
-    if (!manifest || !index || lacksExamples) throw new RunPaused(recordsDamaged(run.store.location));
+    if (!control || !manifest || !index || lacksExamples) throw new RunPaused(recordsDamaged(run.store.location));
+    if (control.epoch !== epoch) throw new RunPaused(RELAUNCHED);
     return new RunRecords(run, control, manifest, index.slice(0, control.count), examples ?? []);
   }
 
@@ -63,12 +70,12 @@ export class RunRecords {
 
   async pending(page: number): Promise<{ samples: PendingSample[]; tally: Tallies[number] }> {
     const outcomes = (await this.run.outcomes(page).get()) ?? {};
-    const open = this.slots(page, outcomes).filter(({ slot }) => !slot || slot.state === 'pending');
+    const open = this.slots(page, outcomes).filter(({ outcome }) => !outcome);
     const questions = open.length > 0 ? (await this.pages.forceFetch(page)).questions : [];
-    const samples = open.map(({ place, slot }) => {
+    const samples = open.map(({ place, round }) => {
       const { id, question: title } = this.sound(questions[place.question % PAGE_SIZE]);
       const variantName = this.sound(this.manifest.variants[place.variant]).name;
-      return { run: this.run.name, ...place, round: slot?.round ?? 0, id, variantName, title: title.slice(0, 100) };
+      return { run: this.run.name, ...place, round, id, variantName, title: title.slice(0, 100) };
     });
     return { samples, tally: this.tally(page, outcomes) };
   }
@@ -104,30 +111,29 @@ export class RunRecords {
   private slots(
     page: number,
     outcomes: OutcomePage,
-  ): { place: { question: number; variant: number }; slot?: OutcomePage[string] }[] {
+  ): { place: { question: number; variant: number }; outcome?: Outcome; round: number }[] {
     return this.index.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE).flatMap(({ id }, offset) =>
       this.manifest.variants.flatMap(({ examples }, variant) => {
         const place = { question: page * PAGE_SIZE + offset, variant };
-        return examples.includes(id) ? [] : [{ place, slot: outcomes[outcomeKey(place)] }];
+        return examples.includes(id) ? [] : [{ place, ...outcomeIn(outcomes, place, this.control) }];
       }),
     );
   }
 
   private tally(page: number, outcomes: OutcomePage): Tallies[number] {
     const tally: Tallies[number] = [0, 0, 0, 0];
-    for (const { place, slot } of this.slots(page, outcomes)) {
-      if (!slot || slot.state === 'pending') continue;
+    for (const { place, outcome } of this.slots(page, outcomes)) {
+      if (!outcome) continue;
       const label = this.index[place.question]?.label ?? null;
-      tally[slot.state === 'answered' ? 0 : 1]++;
+      tally[outcome.state === 'answered' ? 0 : 1]++;
       if (label !== null) tally[2]++;
-      if (label !== null && slot.prediction === label) tally[3]++;
+      if (label !== null && outcome.prediction === label) tally[3]++;
     }
     return tally;
   }
 
   private sound<T>(record: T | undefined): T {
-    if (record === undefined)
-      throw new RunPaused({ ...recordsDamaged(this.run.store.location), epoch: this.control.epoch });
+    if (record === undefined) throw new RunPaused(recordsDamaged(this.run.store.location));
     return record;
   }
 }

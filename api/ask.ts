@@ -7,10 +7,9 @@ import { MAX_CHOICES, MIN_CHOICES } from '../lib/core/question';
 import type { VideoSource } from '../lib/core/video';
 import type { RunStatus } from '../lib/results/run-status';
 import { readRunResults } from '../lib/results/stored/run-results';
-import type { SuperviseOptions } from './launch/supervise-run';
-import { prepareRun } from './prepare/prepare-run';
-import type { RunOptions } from './prepare/run-options';
-import { runPrepared } from './run';
+import { type PreparedRun, prepareRun } from './prepare/prepare-run';
+import type { LaunchOptions, RunOptions } from './prepare/run-options';
+import { prepareAndRun } from './run';
 import { readSettings } from './settings/settings';
 import { withRun } from './settings/with-run';
 
@@ -30,9 +29,7 @@ type Borrowed =
   | 'captions'
   | 'captionRate';
 
-export interface AskOptions
-  extends Pick<RunOptions, Borrowed | 'concurrency' | 'rpm' | 'tpm' | 'budget' | 'offline'>,
-    SuperviseOptions {
+export interface AskOptions extends Pick<RunOptions, Borrowed>, Omit<LaunchOptions, 'batch' | 'detach'> {
   video: string;
   question: string;
   choices: string[];
@@ -71,14 +68,17 @@ export async function ask(options: AskOptions): Promise<Asked> {
   // A run's warnings are about its accuracy, and this one has none.
   const onProgress = (status: RunStatus): void => options.onProgress?.({ ...status, warnings: [] });
   const runOptions = { ...options, onProgress, methods: [method], questions: 'ask', videos: source.location };
-  const prepared = await prepareRun(runOptions, settings, {
-    dataset: { benchmark: 'custom', split: null, questions: [asked], warnings: [] },
-    sources: new Map([[ASKED_ID, source]]),
-  });
-  if (prepared.manifest.variants.length > 1)
-    throw new InputError('"vidqa ask" takes one value an option. For a sweep, use "vidqa run".');
+  const prepare = async (): Promise<PreparedRun> => {
+    const prepared = await prepareRun(runOptions, settings, {
+      dataset: { benchmark: 'custom', split: null, questions: [asked], warnings: [] },
+      sources: new Map([[ASKED_ID, source]]),
+    });
+    if (prepared.manifest.variants.length > 1)
+      throw new InputError('"vidqa ask" takes one value an option. For a sweep, use "vidqa run".');
+    return prepared;
+  };
 
-  const { name, reason, link, usage, variants } = await runPrepared(prepared, runOptions, settings);
+  const { name, reason, link, usage, variants } = await prepareAndRun(prepare, runOptions, settings);
   return withRun(name, options, async ({ run }) => {
     const outcome = (await readRunResults(run)).variants[0]?.rows[0]?.outcome;
     const detail = await run.detail({ question: 0, variant: 0 }).get();

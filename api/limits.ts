@@ -1,15 +1,14 @@
 import { InputError } from '../lib/core/input-error';
-import { LIMIT_NAMES, type Limits, type RunModel } from '../lib/core/model';
+import { LIMIT_NAMES, type Limits, limitsInForce, lowestLimits, type RunModel } from '../lib/core/model';
 import { changeManualLimits, readManualLimits } from '../lib/models/quota/manual-limits';
-import { lowestLimits, wholeQuota } from '../lib/models/quota/shares';
-import { isLive, readPresences } from '../lib/store/fleet/presence';
 import { openStore } from '../lib/store/open-store';
 import { RunStore } from '../lib/store/runs/run-store';
 import type { Store } from '../lib/store/store';
+import { withClient } from './launch/temporal-target';
 import { checkLaunchOptions } from './prepare/run-options';
 import { limitsIn } from './settings/endpoints';
 import { nearestName } from './settings/nearest-name';
-import { type Place, readSettings } from './settings/settings';
+import { type Place, readSettings, type Settings } from './settings/settings';
 import { withRun } from './settings/with-run';
 
 export interface LimitsOptions extends Place, Limits {
@@ -34,19 +33,26 @@ export interface ModelLimits {
 
 type UsedModel = RunModel & { roles: string[]; wanted: Limits };
 
-/** Shows the models' limits, after changing those that are given. Every worker follows within about a second. */
+/** Shows the models' limits, after changing those that are given. Every worker follows within 10 s. */
 export async function limits(options: LimitsOptions = {}): Promise<ModelLimits[]> {
   checkLaunchOptions(options);
-  if (options.run) return withRun(options.run, options, ({ run }) => limitsOf(run.store, [run.name], options));
-  const store = await openStore((await readSettings(options)).store);
+  if (options.run)
+    return withRun(options.run, options, ({ run, settings }) => limitsOf(run.store, settings, [run.name], options));
+  const settings = await readSettings(options);
+  const store = await openStore(settings.store);
   try {
-    return await limitsOf(store, await RunStore.names(store), options);
+    return await limitsOf(store, settings, await RunStore.names(store), options);
   } finally {
     store.close();
   }
 }
 
-async function limitsOf(store: Store, runs: string[], options: LimitsOptions): Promise<ModelLimits[]> {
+async function limitsOf(
+  store: Store,
+  settings: Settings,
+  runs: string[],
+  options: LimitsOptions,
+): Promise<ModelLimits[]> {
   const all = await modelsOf(store, runs);
   const { model: wanted, clear } = options;
   const models = all.filter(({ name, identity, roles }) => !wanted || [name, identity.id, ...roles].includes(wanted));
@@ -70,18 +76,23 @@ async function limitsOf(store: Store, runs: string[], options: LimitsOptions): P
       change,
     );
 
-  const [manual, presences] = await Promise.all([readManualLimits(store), readPresences(store)]);
+  const inUse = await withClient(settings, async (client) => {
+    const { announceStoreChange, quotasInUse } = await import('../workers/coordinator-client.js');
+    if (changes) await announceStoreChange(client);
+    return quotasInUse(client);
+  }).catch((error: Error) => settings.notify(`Warning: Temporal was not reached: ${error.message}`));
+  const manual = await readManualLimits(store);
   return models.map(({ name, key, wanted }) => {
-    const stakes = [...presences.values()].filter(isLive).flatMap(({ stakes }) => stakes[key] ?? []);
-    const active = stakes.filter((stake) => stake.active);
-    const learned = lowestLimits(stakes.map((stake) => stake.learned));
+    const quotas = (inUse || []).filter(({ sources }) => sources.some(({ model }) => model === key));
     const set = manual[key] ?? {};
-    const { concurrency, rpm, tpm } = wholeQuota(active.length > 0 ? active : [{ wanted, learned }], set);
+    const learned = lowestLimits(quotas.map((quota) => quota.learned));
+    // The workers have yet to read what was set just now.
+    const sources = quotas
+      .flatMap((quota) => quota.sources)
+      .map((each) => (each.model === key ? { ...each, manual: set } : each));
     return {
       model: name,
-      concurrency,
-      rpm: rpm < Infinity ? rpm : null,
-      tpm: tpm < Infinity ? tpm : null,
+      ...limitsInForce(sources.length > 0 ? sources : [{ wanted, manual: set }], [learned]),
       set,
       learned,
     };

@@ -1,11 +1,11 @@
 import type { Pause } from '../lib/core/control';
-import { hasEnded, type RunStatus, readRunState, runStatus } from '../lib/results/run-status';
-import { readRunResults } from '../lib/results/stored/run-results';
-import { runningTarget } from './launch/temporal-target';
+import { type RunStatus, readRunState, runStatus } from '../lib/results/run-status';
+import { hasEnded, readRunResults } from '../lib/results/stored/run-results';
+import { withClient } from './launch/temporal-target';
 import type { Place } from './settings/settings';
 import { withRun } from './settings/with-run';
 
-/** Stops a run's spending on every worker within about a second. It stays paused until `resume`. */
+/** Stops a run's spending on every worker within 10 s. It stays paused until `resume`. */
 export function pause(name: string, place: Place = {}): Promise<RunStatus> {
   return stop(name, place, { reason: 'It was paused with "vidqa pause".' });
 }
@@ -20,19 +20,20 @@ function stop(name: string, place: Place, why: Pause): Promise<RunStatus> {
     const results = await readRunResults(run);
     const { epoch, workflowId } = results.control;
     if (!hasEnded(results)) {
-      // Workers read this record, so it stops the spending even while Temporal is down.
       if (!(await run.pause(epoch).get())?.cancelled) await run.pause(epoch).put(why);
-      const target = await runningTarget(settings);
-      if (target && workflowId) {
+      await withClient(settings, async (client) => {
+        const { announceStoreChange } = await import('../workers/coordinator-client.js');
         const { RunWorkflowHandle } = await import('./launch/run-workflow-handle.js');
-        await RunWorkflowHandle.connect(target, name, workflowId)
-          .then((workflow) =>
-            (why.cancelled ? workflow.terminate(why.reason) : workflow.wake()).finally(() => workflow.close()),
-          )
-          .catch((error: Error) =>
-            settings.notify(`Warning: the spending has stopped, but Temporal was not told: ${error.message}`),
-          );
-      }
+        const workflow = new RunWorkflowHandle(client, workflowId ?? name);
+        await Promise.all([
+          announceStoreChange(client),
+          why.cancelled ? workflow.terminate(why.reason) : workflow.wake(),
+        ]);
+      }).catch((error: Error) =>
+        settings.notify(
+          `Warning: the run's driver will find the pause in the store, but Temporal was not told: ${error.message}`,
+        ),
+      );
     }
     return runStatus(results, await readRunState(run, results));
   });

@@ -1,5 +1,5 @@
 import { InputError } from '../lib/core/input-error';
-import { DEFAULT_CONCURRENCY, type LimitName, type Limits } from '../lib/core/model';
+import { type LimitName, type Limits, limitsInForce, lowestLimits } from '../lib/core/model';
 import type { Role } from '../lib/core/tools';
 import type { Usage } from '../lib/core/usage';
 import type { Endpoint } from '../lib/models/endpoint';
@@ -8,7 +8,6 @@ import type { RunStatus } from '../lib/results/run-status';
 import { groupBy, sumOf } from '../lib/results/scoring/collections';
 import { openStore } from '../lib/store/open-store';
 import type { Store } from '../lib/store/store';
-import type { SuperviseOptions } from './launch/supervise-run';
 import { dryRun, type Stop } from './plan/dry-run';
 import {
   estimateStage,
@@ -23,7 +22,7 @@ import { identityHash } from './prepare/identity';
 import { type PreparedRun, prepareRun } from './prepare/prepare-run';
 import { probeVideos, withoutWrites } from './prepare/probe-videos';
 import type { RunOptions } from './prepare/run-options';
-import { runPrepared } from './run';
+import { prepareAndRun } from './run';
 import { limitsIn } from './settings/endpoints';
 import { readSettings, type Settings } from './settings/settings';
 
@@ -65,7 +64,7 @@ export interface Plan extends PlannedUsage {
 }
 
 /** What a run would buy and how long it would take. Without `pilot`, it spends nothing and writes nothing. */
-export async function plan(options: PlanOptions & SuperviseOptions): Promise<Plan> {
+export async function plan(options: PlanOptions): Promise<Plan> {
   if (options.pilot !== undefined && !(Number.isSafeInteger(options.pilot) && options.pilot > 0))
     throw new InputError(`--pilot takes a whole number above 0, not ${options.pilot}.`);
   const settings = await readSettings(options);
@@ -109,17 +108,15 @@ export async function plan(options: PlanOptions & SuperviseOptions): Promise<Pla
 async function runPilot(
   prepared: PreparedRun,
   size: number,
-  options: PlanOptions & SuperviseOptions,
+  options: PlanOptions,
   settings: Settings,
 ): Promise<Plan['pilot']> {
   const manifest = { ...prepared.manifest, name: `pilot-${identityHash(prepared.manifest).slice(0, 8)}` };
   const count = Math.min(size, prepared.count);
-  // A run empties the questions and captions that it is given.
-  const copies = { questions: [...prepared.questions], tracks: new Map(prepared.tracks), warnings: [] };
-  const { name, state, reason, variants, usage } = await runPrepared(
-    { ...prepared, ...copies, manifest, count },
+  const { name, state, reason, variants, usage } = await prepareAndRun(
+    async () => ({ ...prepared, warnings: [], manifest, count }),
     // A batch would take hours, and measures no call's duration.
-    { ...options, batch: [] },
+    { ...options, batch: [], detach: false },
     settings,
   );
   const { calls, inputTokens, outputTokens, dollars, seconds } = usage;
@@ -145,7 +142,9 @@ async function plannedModels(
   return [...groupBy(stages, ({ model }) => model)].map(([key, own]) => {
     const endpoint = Object.values(endpoints).find((each) => each.key === key) as Endpoint;
     const given = endpoint.embedderFolders ? {} : limitsIn(flags);
-    const limits = { concurrency: DEFAULT_CONCURRENCY, ...endpoint.limits, ...manual[key], ...given };
+    // A limit that is given with the run takes the place of one that `vidqa limits` set.
+    const inForce = limitsInForce([{ wanted: endpoint.limits, manual: { ...manual[key], ...given } }]);
+    const limits = { ...lowestLimits([inForce]), concurrency: inForce.concurrency };
     return { name: endpoint.name, limits, ...modelTime(own, limits) };
   });
 }

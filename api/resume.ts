@@ -1,9 +1,10 @@
 import { FAILURE_CAUSES, type FailureCause } from '../lib/core/failure';
 import { InputError } from '../lib/core/input-error';
 import type { RunStatus } from '../lib/results/run-status';
-import type { RunStore } from '../lib/store/runs/run-store';
-import { type ExecuteOptions, executeRun } from './launch/execute-run';
-import { checkLaunch } from './launch/launch';
+import { readRunResults } from '../lib/results/stored/run-results';
+import { outcomeKey, type RunStore } from '../lib/store/runs/run-store';
+import { executeRun } from './launch/execute-run';
+import type { Launch } from './launch/launch';
 import { storedLaunch } from './launch/stored-launch';
 import { checkLaunchOptions, type LaunchOptions } from './prepare/run-options';
 import { openAiBaseUrl, type ServerOptions } from './settings/endpoints';
@@ -12,7 +13,7 @@ import { nearestName } from './settings/nearest-name';
 import { makeHome, type Place } from './settings/settings';
 import { withRun } from './settings/with-run';
 
-export type ResumeOptions = Place & LaunchOptions & ServerOptions & ExecuteOptions;
+export type ResumeOptions = Place & LaunchOptions & ServerOptions;
 
 /** Goes on with a run, with the models and limits that it had. */
 export function resume(name: string, options: ResumeOptions = {}): Promise<RunStatus> {
@@ -28,48 +29,38 @@ export async function retry(
   const unknown = causes.find((cause) => !FAILURE_CAUSES.includes(cause));
   if (unknown !== undefined)
     throw new InputError(`There is no cause "${unknown}". ${nearestName(unknown, FAILURE_CAUSES)}`);
-  return goOn(name, options, async (run) => {
-    const count = await reopenFailed(run, causes);
-    notify?.(`Retrying ${count} failed question(s)`);
+  return goOn(name, options, async (launch) => {
+    const rounds = await nextRounds(launch.run, causes);
+    notify?.(`Retrying ${Object.keys(rounds).length} failed question(s)`);
+    return { ...launch, rounds };
   });
 }
 
 async function goOn(
   name: string,
   options: ResumeOptions,
-  first?: (run: RunStore) => Promise<void>,
+  amend?: (launch: Launch) => Promise<Launch>,
 ): Promise<RunStatus> {
   checkLaunchOptions(options);
   return withRun(name, options, async (opened) => {
-    const { run, settings, record } = opened;
+    const { settings, record } = opened;
     const launch = await storedLaunch(opened, options);
     const { baseUrl = record?.baseUrl, apiKeyEnv = record?.apiKeyEnv } = options;
     makeHome(settings.home);
-    await writeLaunchRecord(settings.home, name, {
-      store: settings.store,
-      config: settings.configFile,
-      baseUrl,
-      apiKeyEnv,
-      openAiBaseUrl: record ? record.openAiBaseUrl : openAiBaseUrl(),
-      ownCode: launch.ownCode,
-      ggufModels: record?.ggufModels,
-    });
-    if (first) checkLaunch(launch, options.budget);
-    await first?.(run);
-    return executeRun(launch, options);
+    const known = record ?? { openAiBaseUrl: openAiBaseUrl(), ownCode: [] };
+    await writeLaunchRecord(settings, name, { ...known, baseUrl, apiKeyEnv });
+    return executeRun((await amend?.(launch)) ?? launch);
   });
 }
 
-async function reopenFailed(run: RunStore, causes: readonly FailureCause[]): Promise<number> {
-  let count = 0;
-  for (const number of await run.outcomePages()) {
-    const page = (await run.outcomes(number).get()) ?? {};
-    const failed = Object.entries(page).filter(
-      ([, slot]) => slot.state === 'failed' && slot.failure && causes.includes(slot.failure.cause),
-    );
-    for (const [key, { round }] of failed) page[key] = { state: 'pending', round: round + 1 };
-    if (failed.length > 0) await run.outcomes(number).put(page);
-    count += failed.length;
+/** They go into the control record. The pages of outcomes are left to the run's workflow, which may be writing them. */
+async function nextRounds(run: RunStore, causes: readonly FailureCause[]): Promise<Record<string, number>> {
+  const rounds: Record<string, number> = {};
+  for (const { index: variant, rows } of (await readRunResults(run)).variants) {
+    for (const { index: question, outcome } of rows) {
+      if (outcome?.failure && causes.includes(outcome.failure.cause))
+        rounds[outcomeKey({ question, variant })] = outcome.round + 1;
+    }
   }
-  return count;
+  return rounds;
 }

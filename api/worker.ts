@@ -1,9 +1,12 @@
 import { NoProjector } from '../infra/local-model/local-model';
+import { waitFor } from '../infra/wait-until';
 import { InputError } from '../lib/core/input-error';
 import { ROLES, type Role } from '../lib/core/tools';
 import type { Endpoint } from '../lib/models/endpoint';
-import { SENTENCE_ENCODER } from '../lib/models/transformers';
+import { SENTENCE_ENCODER } from '../lib/models/providers/transformers';
 import { openStore } from '../lib/store/open-store';
+import { isStoreAway } from '../lib/store/store';
+import { newWorkerId } from '../lib/store/worker-id';
 import { prepareWorkers } from './launch/serve';
 import { loadOwnMethod } from './prepare/own-method';
 import { checkToldApart, resolveEndpoint } from './settings/endpoints';
@@ -18,6 +21,8 @@ export interface WorkerOptions extends Place, ModelOptions {
   methods?: string[];
   /** Serves Prometheus metrics on this port of loopback, or on this `host:port`. */
   metrics?: string;
+  /** Gives up the wait for Temporal or the store, where one is down at the start. */
+  signal?: AbortSignal;
 }
 
 export interface RunningWorker {
@@ -32,7 +37,7 @@ export interface RunningWorker {
 /** Serves queues in this process, for any run in the same store. It needs only Temporal and that store. */
 export async function worker(options: WorkerOptions = {}): Promise<RunningWorker> {
   const settings = await readSettings(options);
-  const { queues = [], methods = [], metrics } = options;
+  const { queues = [], methods = [], metrics, signal } = options;
   const serves = (queue: string): boolean => queues.length === 0 || queues.includes(queue);
   const own = await Promise.all(methods.map(async (file) => (await loadOwnMethod(file)).own));
   const workflows = [[], ...own.map((code) => [code]), ...(own.length > 1 ? [own] : [])];
@@ -45,9 +50,10 @@ export async function worker(options: WorkerOptions = {}): Promise<RunningWorker
   checkToldApart(served.endpoints);
   makeHome(settings.home);
   const { serve } = await prepareWorkers(settings, served);
-  const store = await openStore(settings.store, { create: true });
-  const { workerDeps, ended, stop } = await serve(store);
-  return { queues: workerDeps.board.queues, ended, stop: () => stop().finally(() => store.close()) };
+  const waiting = { notify: settings.notify, signal, mayPass: isStoreAway };
+  const store = await waitFor('the store', () => openStore(settings.store, { create: true }), waiting);
+  const { deps, ended, stop } = await serve(store, newWorkerId(), signal);
+  return { queues: deps.holder.queues, ended, stop: () => stop().finally(() => store.close()) };
 }
 
 async function endpointsToServe(options: WorkerOptions, settings: Settings): Promise<Endpoint[]> {

@@ -1,6 +1,6 @@
 import type { OptionValues } from 'commander';
 import type { RunStatus } from '../api';
-import type { SuperviseOptions } from '../api/launch/supervise-run';
+import type { LaunchOptions } from '../api/prepare/run-options';
 import { EXIT } from './exit-codes';
 import { notify, print } from './output/print';
 import { Progress } from './output/progress';
@@ -23,7 +23,9 @@ export function interruption(message: string, exitCode: number): AbortSignal {
 }
 
 /** Runs `work` with a progress display, and pauses it on Ctrl-C. */
-export async function withProgress<T>(work: (supervision: SuperviseOptions) => Promise<T>): Promise<T> {
+export async function withProgress<T>(
+  work: (options: Pick<LaunchOptions, 'signal' | 'onProgress'>) => Promise<T>,
+): Promise<T> {
   const progress = new Progress();
   const signal = interruption('Pausing, and storing the replies in flight.', EXIT.paused);
   try {
@@ -36,16 +38,10 @@ export async function withProgress<T>(work: (supervision: SuperviseOptions) => P
 /** Prints how a run has ended, and sets the exit code. */
 export function conclude(status: RunStatus, flags: OptionValues): void {
   print(flags, status, statusText);
-  const { name, state, reason, variants } = status;
+  const { name, state, reason, resumeCommand, variants } = status;
   if (state === 'paused' || state === 'cancelled') {
     if (flags.json) notify(`The run is ${state}. ${reason}`);
-    // Some reasons have a remedy of their own, which a bare resume would not carry out.
-    const flag = /--budget/.test(reason ?? '')
-      ? ' --budget USD'
-      : /--no-offline/.test(reason ?? '')
-        ? ' --no-offline'
-        : '';
-    notify(`To go on${/command again/.test(reason ?? '') ? ' unchanged' : ''}: vidqa resume ${name}${flag}`);
+    notify(`To go on: ${resumeCommand}`);
     process.exitCode = EXIT.paused;
   } else if (state === 'running') notify(`It goes on in the background. See it with: vidqa status ${name}`);
   else if (variants.some(({ failed }) => failed > 0)) {

@@ -1,14 +1,22 @@
-import { existsSync } from 'node:fs';
-import { readdir, rm } from 'node:fs/promises';
-import { basename } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { readdir, rm, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { endProcess } from './end-process';
 import { isAlive } from './process-identity';
 import { readRecord, recordFile, servicesFolder } from './service-record';
 import { withLock } from './with-lock';
 
+const stopMarker = (home: string): string => join(servicesFolder(home), 'stopped');
+
+/** Changes with each `stopServices`. A command that restarts dead services tells by it that they were stopped on purpose. */
+export function lastStop(home: string): number | undefined {
+  return statSync(stopMarker(home), { throwIfNoEntry: false })?.mtimeMs;
+}
+
 /** Stops every background service of a home, and names those that were running. */
 export async function stopServices(home: string): Promise<string[]> {
   if (!existsSync(servicesFolder(home))) return [];
+  await writeFile(stopMarker(home), '');
   const files = await readdir(servicesFolder(home));
   const names = files.filter((file) => file.endsWith('.json')).map((file) => basename(file, '.json'));
   const workers = names.filter((name) => Object.keys(readRecord(home, name)?.ports ?? {}).length === 0);

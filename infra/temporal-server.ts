@@ -19,12 +19,13 @@ export interface TemporalServer {
 type Port = 'grpc' | 'ui';
 
 const NAME = 'temporal';
-/** Measured in docs/architecture.md. One partition is enough for one machine, and saves forwarding between them. */
+/** Measured in docs/architecture.md. One partition is enough for one machine, and saves forwarding between them. Fairness lets runs take turns. */
 const TUNING = {
   '--sqlite-pragma': ['journal_mode=WAL', 'synchronous=NORMAL'],
   '--dynamic-config-value': [
     'matching.numTaskqueueReadPartitions=1',
     'matching.numTaskqueueWritePartitions=1',
+    'matching.enableFairness=true',
     'system.enableActivityEagerExecution=true',
   ],
 };

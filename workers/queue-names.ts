@@ -1,12 +1,18 @@
 import { hostname } from 'node:os';
 import type { Endpoint } from '../lib/models/endpoint';
 import { digest } from '../lib/store/digest';
+import { bundleHash } from './workflow-bundle';
 
 const short = (text: string): string => digest(text).slice(0, 8);
 
 /** A name stands for the store and for all that a worker must agree on, so none takes work with the wrong settings. */
 export function workflowQueue(store: string, bundleHash: string): string {
   return `workflows-${short(`${store} ${bundleHash}`)}`;
+}
+
+/** The coordinator's workflow id and queue, for all stores. No run's name has a colon. */
+export function coordinatorName(): string {
+  return `vidqa:coordinator-${short(bundleHash([]))}`;
 }
 
 /** Videos in a folder can be read on their own machine only. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Client } from '@temporalio/client';
 import {
   DefaultLogger,
   NativeConnection,
@@ -7,117 +8,142 @@ import {
   Worker,
   type WorkerOptions,
 } from '@temporalio/worker';
-import { mediaActivities } from '../activities/media-activities';
+import { DECODERS, mediaActivities } from '../activities/media-activities';
 import { type ModelActivities, modelActivities } from '../activities/model-activities';
 import { runActivities } from '../activities/run-activities';
-import { messageOf } from '../lib/core/failure';
 import type { FfmpegPrograms } from '../lib/media/programs';
 import type { Endpoint } from '../lib/models/endpoint';
-import { WorkerDeps } from '../lib/models/fleet/worker-deps';
+import { WorkerDeps } from '../lib/models/lease/worker-deps';
+import type { Backlog } from '../lib/models/quota/backlog';
 import type { Store } from '../lib/store/store';
-import { mediaQueue, modelQueue, workflowQueue } from './queue-names';
+import { leaseRequester } from './coordinator-client';
+import { coordinatorName, mediaQueue, modelQueue, workflowQueue } from './queue-names';
 
 /** Calls in flight are paid for, so a worker that stops waits this long for them, or twice its slowest reply. */
 const GRACE_MS = 10_000;
+/** If Temporal is down, the lease runs out by itself. */
+const LEAVING_MS = 1500;
 
 export interface WorkerPlan {
+  id: string;
   store: Store;
-  connection: NativeConnectionOptions;
+  connection: NativeConnection;
   namespace: string;
   bundles: { hash: string; code: string }[];
+  /** The built-in workflows' code, for a process that takes turns with others at running the coordinator. */
+  coordinator?: string;
   media?: FfmpegPrograms;
   endpoints: Endpoint[];
-  /** `host:port` for Prometheus. */
-  metrics?: string;
 }
 
 export interface Workers {
-  workerDeps: WorkerDeps;
+  deps: WorkerDeps;
+  client: Client;
   /** Resolves after `stop`, and rejects if a worker fails. */
   ended: Promise<void>;
   stop(): Promise<void>;
 }
 
-const COMMON: Partial<WorkerOptions> = {
-  // Steps wait for their turns inside the worker, where runs take turns fairly, so it accepts them all.
-  maxConcurrentActivityTaskExecutions: 2000,
-  maxConcurrentActivityTaskPolls: 4,
-  maxHeartbeatThrottleInterval: '2 s',
-};
+type QueueOptions = Partial<WorkerOptions>;
 
-const WORKFLOWS: Partial<WorkerOptions> = {
+const STEPS: QueueOptions = { maxConcurrentActivityTaskPolls: 4, maxHeartbeatThrottleInterval: '2 s' };
+
+const WORKFLOWS: QueueOptions = {
   maxCachedWorkflows: 1500,
   maxConcurrentWorkflowTaskExecutions: 40,
   maxConcurrentWorkflowTaskPolls: 8,
   maxConcurrentLocalActivityExecutions: 200,
+  enableNonLocalActivities: false,
   // How long a killed worker's workflows wait for it before another may take them.
   stickyQueueScheduleToStartTimeout: '3 s',
 };
 
+/** It has a thread of its own, so that busy questions delay no lease. */
+const COORDINATOR: QueueOptions = {
+  maxCachedWorkflows: 2,
+  maxConcurrentWorkflowTaskExecutions: 2,
+  maxConcurrentWorkflowTaskPolls: 2,
+  stickyQueueScheduleToStartTimeout: '1 s',
+};
+
 let hasRuntime = false;
+
+/** `metrics` is a `host:port` for Prometheus. */
+export function connectWorkers(options: NativeConnectionOptions, metrics?: string): Promise<NativeConnection> {
+  installRuntime(metrics);
+  return NativeConnection.connect(options);
+}
 
 /** Serves the plan's queues in this process. */
 export async function startWorkers(plan: WorkerPlan): Promise<Workers> {
-  installRuntime(plan.metrics);
-  const { store, namespace, bundles, media, endpoints } = plan;
-  const workerDeps = new WorkerDeps(store);
-  const queues = new Map<string, Partial<WorkerOptions>>();
-  const models: ModelActivities[] = [];
-  const closers: (() => Promise<void>)[] = [];
-  const serve = (names: string[], { activities, close }: { activities: object; close(): Promise<void> }): void => {
-    for (const name of names) queues.set(name, { activities });
-    closers.push(close);
-  };
-
+  const { store, connection, namespace, bundles, endpoints } = plan;
+  const deps = new WorkerDeps(store, plan.id);
+  const queues = new Map<string, QueueOptions>();
   for (const { hash, code } of bundles) {
-    const activities = runActivities(workerDeps);
     queues.set(workflowQueue(store.location, hash), {
       ...WORKFLOWS,
       workflowBundle: { code },
-      activities,
-      enableNonLocalActivities: false,
+      activities: runActivities(deps),
     });
   }
-  if (media)
-    serve(
-      [true, false].map((local) => mediaQueue(store.location, local)),
-      mediaActivities(workerDeps, media),
-    );
-  for (const endpoint of endpoints) {
-    const queue = modelQueue(store.location, endpoint);
-    if (queues.has(queue)) continue;
-    const model = modelActivities(workerDeps, endpoint);
-    models.push(model);
-    serve([queue], model);
+  const media = plan.media && mediaActivities(deps, plan.media);
+  for (const isLocal of media ? [true, false] : []) {
+    // Beyond the decoders, there is room for steps whose frames are stored already.
+    const room = { maxConcurrentActivityTaskExecutions: 4 * DECODERS };
+    queues.set(mediaQueue(store.location, isLocal), { ...STEPS, ...room, activities: media?.activities });
   }
-  workerDeps.board.queues.push(...queues.keys());
+  const models: ModelActivities[] = [];
+  for (const [queue, endpoint] of new Map(endpoints.map((each) => [modelQueue(store.location, each), each]))) {
+    const model = modelActivities(deps, endpoint);
+    models.push(model);
+    queues.set(queue, { ...STEPS, activities: model.activities, tuner: tunerOf(model.backlog) });
+  }
+  deps.holder.queues.push(...queues.keys());
 
-  const connection = await NativeConnection.connect(plan.connection).catch((cause: unknown) => {
-    const remedy = 'Check TEMPORAL_ADDRESS and the cluster.';
-    throw new Error(`Temporal at ${plan.connection.address} does not answer (${messageOf(cause)}). ${remedy}`);
-  });
-  const workers = await Promise.all(
-    [...queues].map(([taskQueue, options]) =>
-      Worker.create({ ...COMMON, ...options, connection, namespace, taskQueue }),
-    ),
-  );
-  const runs = workers.map((worker) => worker.run());
-  const ended = Promise.all(runs).then(() => {});
+  const create = (taskQueue: string, options: QueueOptions): Promise<Worker> =>
+    Worker.create({ ...options, connection, namespace, taskQueue });
+  const [coordinator, ...workers] = await Promise.all([
+    plan.coordinator
+      ? create(coordinatorName(), { ...COORDINATOR, workflowBundle: { code: plan.coordinator } })
+      : undefined,
+    ...[...queues].map(([queue, options]) => create(queue, options)),
+  ]);
+  const client = new Client({ connection, namespace });
+  deps.open(leaseRequester(client));
+  const [coordinating, runs] = [coordinator?.run(), workers.map((worker) => worker.run())];
+  const ended = Promise.all([coordinating, ...runs]).then(() => {});
   ended.catch(() => {});
 
   let stopped: Promise<void> | undefined;
   async function stop(): Promise<void> {
+    const within = (ms: number, work: Promise<unknown>): Promise<unknown> =>
+      Promise.race([work, sleep(ms, undefined, { ref: false })]);
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
-    const drained = Promise.allSettled(runs).then(() => connection.close());
-    const graceMs = Math.max(GRACE_MS, ...models.map((model) => 2 * model.slowestReplyMs()));
-    await Promise.race([drained, sleep(graceMs, undefined, { ref: false })]);
-    await Promise.all([workerDeps.close(), ...closers.map((close) => close())]);
+    await within(Math.max(GRACE_MS, ...models.map(({ timeout }) => 2 * timeout.slowestMs)), Promise.allSettled(runs));
+    await Promise.all([deps.close(), media?.close(), ...models.map(({ close }) => close())]);
+    await within(LEAVING_MS, deps.holder.close());
+    if (coordinator?.getState() === 'RUNNING') coordinator.shutdown();
+    await within(
+      LEAVING_MS,
+      Promise.allSettled([coordinating, ...runs]).then(() => connection.close()),
+    );
   }
-  await workerDeps.open().catch(async (error: unknown) => {
-    await stop();
-    throw error;
-  });
-  return { workerDeps, ended, stop: () => (stopped ??= stop()) };
+  return { deps, client, ended, stop: () => (stopped ??= stop()) };
+}
+
+/** Lets the backlog decide when the worker polls for another step. The other kinds of task never reach these queues. */
+function tunerOf(backlog: Backlog): WorkerOptions['tuner'] {
+  const unused = { type: 'fixed-size', numSlots: 2 } as const;
+  return {
+    ...{ workflowTaskSlotSupplier: unused, localActivityTaskSlotSupplier: unused, nexusTaskSlotSupplier: unused },
+    activityTaskSlotSupplier: {
+      type: 'custom',
+      reserveSlot: (_context, signal) => backlog.reserve(signal).then(() => ({})),
+      tryReserveSlot: () => null,
+      markSlotUsed() {},
+      releaseSlot: () => backlog.release(),
+    },
+  };
 }
 
 function installRuntime(metrics: string | undefined): void {

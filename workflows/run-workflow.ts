@@ -1,64 +1,65 @@
 import { condition, continueAsNew, defineSignal, setHandler, workflowInfo } from '@temporalio/workflow';
 import type { Pause } from '../lib/core/control';
-import {
-  type EndedSample,
-  type PendingSample,
-  type RunInput,
-  type RunProgress,
-  type Tallies,
-  WAKE_SIGNAL,
-} from '../lib/core/run-steps';
-import { pauseOf } from './pause-of';
+import { type EndedSample, type PendingSample, type RunInput, type Tallies, WAKE_SIGNAL } from '../lib/core/run-steps';
+import { pauseOf, runSteps } from './activity-calls';
+import { QuestionChildren } from './question-children';
 import { RunDisplay, type RunFigures } from './run-display';
-import { runSample } from './run-sample';
-import { runSteps } from './run-steps';
 
-/** Under Temporal's warning at 10,240 events, with room for a window of samples to end. */
+/** Well under Temporal's warning at 10,240 events. */
 const EVENTS_BEFORE_CONTINUING = 7000;
 const FAILURES_BEFORE_PAUSE = 20;
 const RECORD_INTERVAL_MS = 500;
-/** Looking at the store adds events, so a run with no news looks less and less often. */
-const QUIET_INTERVAL_MS = { first: 2000, longest: 15 * 60_000 };
+/** Each look at the store is billed, so a run with no news looks less and less often. */
+const QUIET_INTERVAL_MS = { first: 2000, growth: 4, longest: 15 * 60_000, whileCarrying: 60_000 };
 
-/** Keeps a window of sample workflows going until the store has an outcome for every sample. */
-export async function run({ run: name, searchable }: RunInput): Promise<RunFigures> {
-  const display = new RunDisplay(searchable);
+/** Keeps a window of question workflows going until the store has an outcome for every sample, or the run pauses. */
+export async function run(input: RunInput): Promise<RunFigures> {
+  const launch = { run: input.run, epoch: input.epoch };
+  const display = new RunDisplay(input.searchable);
+  const children = new QuestionChildren(input);
   const tallies: Tallies = {};
   const queue: PendingSample[] = [];
   const ended: EndedSample[] = [];
-  /** Questions, not samples: a sweep fails a bad video once a variant. Failing again in a retry is no news. */
+  /** Questions, not samples: a sweep fails a bad video once for each variant. */
   const failedInARow = new Set<number>();
   let cursor: number | null = 0;
   let running = 0;
-  let woken = false;
-  let quietMs = QUIET_INTERVAL_MS.first;
+  /** The store is to be read and written now, and not at `recordAt`. */
+  let isUrgent = false;
   let recordAt = 0;
-  /** A reason to pause that the store may not know yet. */
-  let news: Pause | undefined;
-  let runProgress: RunProgress = await runSteps.recordOutcomes(name, []);
+  let quietMs = QUIET_INTERVAL_MS.first;
+  /** A pause is for good: `resume` starts another workflow. */
+  let pause: Pause | undefined;
+  let sleepUntil = 0;
 
   setHandler(defineSignal(WAKE_SIGNAL), () => {
-    woken = true;
+    isUrgent = true;
   });
+  let progress = await runSteps.recordOutcomes(launch, []);
+  stopFor(progress.pause);
 
   const isFull = (): boolean => workflowInfo().historyLength > EVENTS_BEFORE_CONTINUING;
-  const hasRoom = (): boolean => !runProgress.pause && !news && !isFull() && running < runProgress.window;
+  const hasRoom = (): boolean => !pause && Date.now() >= sleepUntil && running < progress.window;
   const isLastWindow = (): boolean => queue.length === 0 && cursor === null;
   const needsSamples = (): boolean => hasRoom() && queue.length === 0 && cursor !== null;
 
+  function stopFor(reason: Pause | undefined): void {
+    if (!reason || pause) return;
+    if (reason.sleepMs) sleepUntil = Math.max(sleepUntil, Date.now() + reason.sleepMs);
+    else pause = reason;
+    recordAt = 0;
+  }
+
   async function start(sample: PendingSample): Promise<void> {
-    const { epoch } = runProgress;
     running++;
-    const end = await runSample(sample, searchable);
+    const end = await children.run(sample);
     running--;
-    // One with no end of its own is left to the last look at the store.
-    if (end && 'outcome' in end) {
+    if ('outcome' in end) {
       const { run, question, variant, round } = sample;
       collect({ ref: { run, question, variant, round }, outcome: end.outcome });
-    } else if (end) {
+    } else {
       queue.unshift(sample);
-      // Without an epoch, what stopped it before a resume would pause the run again.
-      news ??= { epoch, ...end.interrupted };
+      stopFor(end.interrupted);
     }
     fillWindow();
   }
@@ -66,66 +67,65 @@ export async function run({ run: name, searchable }: RunInput): Promise<RunFigur
   function collect(sample: EndedSample): void {
     const { failure } = sample.outcome;
     if (ended.push(sample) === 1) recordAt = Math.min(recordAt, Date.now() + RECORD_INTERVAL_MS);
+    // A question that fails again under `retry` was expected to, and says nothing about the run.
     if (!failure) failedInARow.clear();
     else if (sample.ref.round === 0) failedInARow.add(sample.ref.question);
-    if (failure && failedInARow.size >= FAILURES_BEFORE_PAUSE && !runProgress.pause && !isLastWindow()) {
-      const reason = `${failedInARow.size} questions in a row failed. The last: ${failure.cause}: ${failure.message}`;
-      news = { reason, epoch: runProgress.epoch };
-      failedInARow.clear();
+    if (failure && failedInARow.size >= FAILURES_BEFORE_PAUSE && !isLastWindow()) {
+      const last = `${failure.cause}: ${failure.message}`;
+      stopFor({ reason: `${failedInARow.size} questions in a row failed. The last: ${last}` });
     }
   }
 
   function fillWindow(): void {
     // A sample throws only when the run is cancelled, and the loop below ends on that too.
-    while (hasRoom() && queue[0]) start(queue.shift() as PendingSample).catch(() => {});
+    while (hasRoom() && !isFull() && queue[0]) start(queue.shift() as PendingSample).catch(() => {});
   }
 
   async function record(): Promise<void> {
-    const busy = woken || ended.length > 0;
-    const told = news;
-    woken = false;
-    runProgress = await runSteps.recordOutcomes(name, ended.splice(0), told);
-    if (news === told) news = undefined;
-    runProgress.stuck?.forEach(collect);
-    Object.assign(tallies, runProgress.tallies);
-    display.show(runProgress.pause ? 'paused' : 'running', tallies, runProgress);
-    quietMs = busy ? QUIET_INTERVAL_MS.first : Math.min(quietMs * 2, QUIET_INTERVAL_MS.longest);
-    const wakeAt = Math.max(runProgress.pause?.until ?? Infinity, Date.now() + RECORD_INTERVAL_MS);
-    recordAt = Math.min(Date.now() + (ended.length ? RECORD_INTERVAL_MS : quietMs), wakeAt);
+    await children.inspect(Boolean(progress.hasOwnMethods) && ended.length === 0);
+    const { first, growth, longest, whileCarrying } = QUIET_INTERVAL_MS;
+    quietMs = ended.length > 0 ? first : Math.min(quietMs * growth, children.hasCarried ? whileCarrying : longest);
+    isUrgent = false;
+    recordAt = Math.min(Date.now() + quietMs, sleepUntil > Date.now() ? sleepUntil : Infinity);
+    progress = await runSteps.recordOutcomes(launch, ended.splice(0), pause);
+    stopFor(progress.pause);
+    Object.assign(tallies, progress.tallies);
+    display.show(pause ? 'paused' : 'running', tallies, { ...progress, pause });
   }
 
   async function fetchSamples(from: number): Promise<void> {
     try {
-      const next = await runSteps.nextSamples(name, from);
+      const next = await runSteps.nextSamples(launch, from);
       queue.push(...next.samples);
       cursor = next.cursor;
       Object.assign(tallies, next.tallies);
     } catch (error) {
-      news = pauseOf(error);
+      if (!pauseOf(error)) throw error;
       cursor = from;
-      if (!news) throw error;
+      stopFor(pauseOf(error));
     }
   }
 
   for (;;) {
     fillWindow();
-    if (needsSamples()) {
-      await fetchSamples(cursor ?? 0);
-    } else if (woken || news || Date.now() >= recordAt || (running === 0 && ended.length > 0)) {
+    if (isUrgent || Date.now() >= recordAt || ((running === 0 || isFull()) && ended.length > 0)) {
       await record();
-    } else if (running === 0 && isFull()) {
-      // Continuing as new ends children, so it waits until there are none. The store tells what is left.
-      return continueAsNew<typeof run>({ run: name, searchable });
+    } else if (isFull() && !pause && Date.now() >= sleepUntil) {
+      // The open questions go on meanwhile, and the store tells the successor what is left.
+      await children.allStarted();
+      if (ended.length === 0 && !pause) return continueAsNew<typeof run>(children.handOver());
+    } else if (needsSamples()) {
+      await fetchSamples(cursor ?? 0);
     } else if (running === 0 && isLastWindow()) {
-      // The store has the last word: it may have lost outcomes, or a command may have added questions.
+      // The store decides when the run has ended, because it may have lost outcomes.
       await fetchSamples(0);
-      if (cursor !== null || woken) continue;
-      display.show('completed', tallies, await runSteps.recordOutcomes(name, []));
-      if (!woken) return display.figures;
+      if (cursor !== null) continue;
+      display.show('completed', tallies, await runSteps.recordOutcomes(launch, []));
+      return display.figures;
     } else {
       const [dueAt, wasRunning] = [recordAt, running > 0];
-      const hasWork = (): boolean => woken || Boolean(news) || needsSamples() || (wasRunning && running === 0);
-      if (!(await condition(() => hasWork() || recordAt < dueAt, dueAt - Date.now()))) recordAt = 0;
+      const hasWork = (): boolean => isUrgent || recordAt < dueAt || needsSamples() || (wasRunning && running === 0);
+      if (!(await condition(hasWork, dueAt - Date.now()))) recordAt = 0;
     }
   }
 }

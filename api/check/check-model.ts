@@ -1,7 +1,7 @@
 import type { Role } from '../../lib/core/tools';
-import { classifyError } from '../../lib/models/classify-error';
-import type { Endpoint, Server } from '../../lib/models/endpoint';
-import { ModelClient } from '../../lib/models/model-client';
+import type { Endpoint } from '../../lib/models/endpoint';
+import { OpenAiProvider } from '../../lib/models/providers/openai-provider';
+import { ProviderError } from '../../lib/models/providers/provider';
 import type { Store } from '../../lib/store/store';
 import { probeLogprobs } from '../launch/probe-logprobs';
 import { readKey } from '../settings/endpoints';
@@ -48,43 +48,39 @@ export async function checkModel(use: ModelUse, probing: Probing): Promise<Check
   if (!key) return skipped('its key cannot be read');
 
   const server = { ...endpoint.server, ...key };
-  const client = new ModelClient(endpoint.identity, server);
+  const provider = new OpenAiProvider(endpoint.identity, server);
   try {
-    const isUp = await checkListing(client, endpoint, checked, probing);
-    if (isUp) await checkCalls(client, { ...use, endpoint: { ...endpoint, server } }, checked, probing);
+    const isUp = await checkListing(provider, endpoint, checked, probing);
+    if (isUp) await checkCalls(provider, { ...use, endpoint: { ...endpoint, server } }, checked, probing);
     return checked;
   } finally {
-    await client.close();
+    await provider.close();
   }
 }
 
 /** False where a call would only meet the same fault. */
 async function checkListing(
-  client: ModelClient,
+  provider: OpenAiProvider,
   { name, identity }: Endpoint,
   { passed, notProbed }: CheckedModel,
   { findings, call }: Probing,
 ): Promise<boolean> {
-  const { server } = client;
-  let listed: { id: string; shutdown_date?: string; owned_by?: string }[];
-  try {
-    listed = await client.listModels(TIMEOUT_MS);
-  } catch (error) {
-    // Some servers have no such route, and a restricted key may not read it.
-    const { status } = error as { status?: number };
-    if (status !== 403 && status !== 404 && status !== 405) {
-      findings.faults.add(faultOf(`The model ${name} cannot be used at ${server.baseUrl}`, error, server));
-      return false;
-    }
+  const { server } = provider;
+  const listing = await provider.listModels(TIMEOUT_MS).catch((error: unknown) => {
+    findings.faults.add(faultOf(`The model ${name} cannot be used at ${server.baseUrl}`, error));
+  });
+  if (!listing) return false;
+  if ('unlisted' in listing) {
     passed.push('reachable');
     if (!call)
       findings.warnings.add(
-        `${server.baseUrl}/models gives ${status}. Check that the URL ends in /v1, or give --call.`,
+        `${server.baseUrl}/models gives ${listing.unlisted}. Check that the URL ends in /v1, or give --call.`,
       );
     notProbed.push('its shutdown date, since the server lists no models');
     return true;
   }
 
+  const listed = listing.models;
   passed.push('reachable', ...(server.apiKey ? ['key accepted'] : []));
   // Ollama adds a tag to a name, and llama.cpp answers to any.
   const found = listed.find(
@@ -106,15 +102,21 @@ async function checkListing(
 }
 
 async function checkCalls(
-  client: ModelClient,
+  provider: OpenAiProvider,
   { endpoint, roles, letters }: ModelUse,
   { passed, notProbed }: CheckedModel,
   { store, findings, call }: Probing,
 ): Promise<void> {
   const chat = (pictures: Buffer[]): Promise<unknown> =>
-    client.chat({ prompt: 'Say OK.', footage: pictures.map(() => 'grey.jpg'), maxTokens: 1 }, pictures, TIMEOUT_MS);
+    provider.send(
+      [{ key: '', prompt: 'Say OK.', footage: pictures.map(() => 'grey.jpg'), maxTokens: 1 }],
+      pictures,
+      TIMEOUT_MS,
+    );
   const probes = Object.entries({
-    embeddings: roles.includes('embedder') && (() => client.embed(['OK'], TIMEOUT_MS)),
+    embeddings:
+      roles.includes('embedder') &&
+      (() => provider.send([{ key: '', prompt: 'OK', footage: [], isEmbedding: true }], [], TIMEOUT_MS)),
     replies: roles.some((role) => role !== 'embedder') && (() => chat([])),
     pictures:
       roles.some((role) => role === 'captioner' || role === 'vision') && (() => chat([Buffer.from(PICTURE, 'base64')])),
@@ -129,15 +131,16 @@ async function checkCalls(
     try {
       if (await findings.attempt(() => probe().then(() => true))) passed.push(what);
     } catch (error) {
-      findings.faults.add(faultOf(`The model ${endpoint.name} failed the probe of ${what}`, error, client.server));
+      findings.faults.add(faultOf(`The model ${endpoint.name} failed the probe of ${what}`, error));
       // The rest would fail in the same way.
       if (what === 'replies') return;
     }
   }
 }
 
-function faultOf(start: string, error: unknown, server: Server): string {
-  const verdict = classifyError(error, server);
-  const remedy = verdict.kind === 'account' ? verdict.remedy : "Check the server, its URL and the model's settings";
-  return `${start}: ${verdict.message.replace(/\.?$/, '.')} ${remedy}.`;
+function faultOf(start: string, error: unknown): string {
+  if (!(error instanceof ProviderError)) throw error;
+  const { fault } = error;
+  const remedy = fault.kind === 'account' ? fault.remedy : "Check the server, its URL and the model's settings";
+  return `${start}: ${fault.message.replace(/\.?$/, '.')} ${remedy}.`;
 }

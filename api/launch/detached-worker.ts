@@ -1,7 +1,8 @@
+import { Ownership } from '../../lib/store/runs/ownership';
+import { newWorkerId } from '../../lib/store/worker-id';
 import { withRun } from '../settings/with-run';
 import { READY } from './detach';
-import { workerQueuesOf } from './launch';
-import { RunWorkflowHandle } from './run-workflow-handle';
+import { placementOf, workerQueuesOf } from './launch';
 import { prepareWorkers } from './serve';
 import { storedLaunch } from './stored-launch';
 import { superviseRun } from './supervise-run';
@@ -12,18 +13,17 @@ const stopping = new AbortController();
 process.once('SIGTERM', () => stopping.abort());
 
 withRun(name, { home, notify: console.log }, async (opened) => {
-  const control = await opened.run.control.get();
-  const launch = await storedLaunch(opened, {});
+  const launch = await storedLaunch(opened, { signal: stopping.signal });
   const { target, serve } = await prepareWorkers(launch.settings, workerQueuesOf(launch));
-  const workflow = await RunWorkflowHandle.connect(target, name, control?.workflowId ?? name);
-  const workers = await serve(opened.run.store);
+  const id = newWorkerId();
+  const ownership = new Ownership(opened.run, id);
+  await ownership.keep([]);
   console.log(READY);
   // The command that started this process looks for it, and a short run could end before it has.
   const seen = new Promise((resolve) => setTimeout(resolve, 1000));
-  const { state, reason } = await superviseRun(launch, workflow, workers, {
-    signal: stopping.signal,
-    epoch: Number(epoch),
-  });
+  const workers = await serve(opened.run.store, id, stopping.signal);
+  const parts = { placement: placementOf(launch, target), ownership, workers, epoch: Number(epoch) };
+  const { state, reason } = await superviseRun(launch, parts).finally(() => ownership.release());
   console.log(`The run is ${state}. ${reason ?? ''}`);
   await seen;
 }).then(

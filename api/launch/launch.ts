@@ -1,9 +1,11 @@
+import { join } from 'node:path';
 import type { Control } from '../../lib/core/control';
 import { InputError } from '../../lib/core/input-error';
 import type { Manifest } from '../../lib/core/manifest';
 import type { Limits } from '../../lib/core/model';
 import type { Role } from '../../lib/core/tools';
 import type { Endpoint } from '../../lib/models/endpoint';
+import { digest } from '../../lib/store/digest';
 import { isS3 } from '../../lib/store/open-store';
 import type { RunStore } from '../../lib/store/runs/run-store';
 import { mediaQueue, modelQueue, workflowQueue } from '../../workers/queue-names';
@@ -13,8 +15,9 @@ import type { LaunchOptions } from '../prepare/run-options';
 import { checkToldApart, limitsIn, readKey } from '../settings/endpoints';
 import type { Settings } from '../settings/settings';
 import type { WorkerQueues } from './serve';
+import { type TemporalTarget, workflowLink } from './temporal-target';
 
-/** One attempt at a run: all that `run` reads from its arguments, and `resume` from the home and the store. */
+/** One launch of a run: all that `run` reads from its arguments, and `resume` from the home and the store. */
 export interface Launch {
   run: RunStore;
   settings: Settings;
@@ -23,11 +26,16 @@ export interface Launch {
   endpoints: Endpoints;
   ownCode: OwnCode[];
   launchOptions: LaunchOptions;
-  /** The limits that an earlier attempt's command gave. */
+  /** The limits that an earlier launch's command gave. */
   earlierLimits?: Limits;
+  /** The rounds that `retry` opens. */
+  rounds?: Control['rounds'];
   /** How many letters each role must be able to weigh. */
   letters?: Partial<Record<Role, number>>;
 }
+
+/** Where this process would run the launch. */
+export type Placement = Pick<Control, 'queues' | 'link'> & { workflowId: string };
 
 /** Offline, an endpoint loses its means to call, so the run needs no key, no server and no dedicated worker. */
 function endpointsOf({ endpoints, launchOptions }: Launch): Endpoint[] {
@@ -69,7 +77,15 @@ function checkBatched(role: Role, endpoints: Endpoints): void {
   if (endpoint.start) refuse('a local model has no Batch API, and costs nothing. Leave this role out.');
 }
 
-/** The control record of a new attempt. What the attempt leaves unsaid stays as the one before had it. */
+export function placementOf(launch: Launch, target: TemporalTarget): Placement {
+  const { home, store } = launch.settings;
+  const { name } = launch.run;
+  // The name alone will do where no other store can have a run of that name on the same Temporal server.
+  const workflowId = target.isLocal && store === join(home, 'store') ? name : `${name}@${digest(store).slice(0, 6)}`;
+  return { queues: controlOf(launch, undefined).queues, workflowId, link: workflowLink(target, workflowId) };
+}
+
+/** The control record of a new launch. What the launch leaves unsaid stays as the one before had it. */
 export function controlOf(launch: Launch, previous: Control | undefined): Control {
   const { run, manifest, count, ownCode, launchOptions } = launch;
   const { location } = run.store;
@@ -89,6 +105,7 @@ export function controlOf(launch: Launch, previous: Control | undefined): Contro
     limits: byModel(({ limits, embedderFolders }) => (embedderFolders ? limits : { ...limits, ...flags })),
     batch: launchOptions.batch ?? previous?.batch ?? [],
     offline: launchOptions.offline ?? false,
+    rounds: { ...previous?.rounds, ...launch.rounds },
     queues: {
       workflow: workflowQueue(location, bundleHash(ownCode)),
       media: videos && mediaQueue(location, !isS3(videos)),

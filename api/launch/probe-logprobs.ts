@@ -1,7 +1,7 @@
+import { messageOf } from '../../lib/core/failure';
 import { InputError } from '../../lib/core/input-error';
-import { classifyError } from '../../lib/models/classify-error';
 import type { Endpoint } from '../../lib/models/endpoint';
-import { ModelClient } from '../../lib/models/model-client';
+import { OpenAiProvider } from '../../lib/models/providers/openai-provider';
 import type { Reply } from '../../lib/models/reply';
 import { logprobsFault } from '../../lib/models/reply-faults';
 import { topLogprobsOf } from '../../lib/models/request';
@@ -22,13 +22,10 @@ export async function probeLogprobs(
 ): Promise<void> {
   const record = `probes/logprobs-${key}`;
   if (!server || ((await getRecord<number>(store, record)) ?? 0) >= letters) return;
-  const client = new ModelClient(identity, server);
-  const request = { prompt: PROMPT, footage: [], maxTokens: 1, topLogprobs: topLogprobsOf(identity) };
-  const reply = await client.chat(request, [], TIMEOUT_MS).then(
-    ({ replies }) => replies[0] as Reply,
-    (error: unknown) => classifyError(error, server).message,
-  );
-  await client.close();
+  const provider = new OpenAiProvider(identity, server);
+  const request = { key: '', prompt: PROMPT, footage: [], maxTokens: 1, topLogprobs: topLogprobsOf(identity) };
+  const reply = await provider.send([request], [], TIMEOUT_MS).then(({ replies }) => replies[0] as Reply, messageOf);
+  await provider.close();
   if (typeof reply === 'string') {
     if (!/logprobs/i.test(reply)) return;
     throw new InputError(

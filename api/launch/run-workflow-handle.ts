@@ -1,8 +1,6 @@
-import { join } from 'node:path';
-import { Client, Connection, type WorkflowExecutionDescription, WorkflowNotFoundError } from '@temporalio/client';
+import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
+import pMap from 'p-map';
 import type { Control } from '../../lib/core/control';
-import { messageOf } from '../../lib/core/failure';
-import type { Manifest } from '../../lib/core/manifest';
 import {
   RUN_ATTRIBUTE,
   type RunInput,
@@ -10,98 +8,78 @@ import {
   STATE_ATTRIBUTE,
   WAKE_SIGNAL,
 } from '../../lib/core/run-steps';
-import { digest, digestOf } from '../../lib/store/digest';
-import { identityHash } from '../prepare/identity';
-import type { Settings } from '../settings/settings';
-import type { TemporalTarget } from './temporal-target';
+import { unlessGone } from '../../workers/coordinator-client';
 
-const DEADLINE_MS = 15_000;
+/** `temporal.api.enums.v1.TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY`. */
+const ACTIVITY_QUEUE = 2;
 
-/** The run's name, where no other store can have a run of that name on the same Temporal. */
-export function runWorkflowId(name: string, { home, store }: Settings, { isLocal }: TemporalTarget): string {
-  return isLocal && store === join(home, 'store') ? name : `${name}@${digest(store).slice(0, 6)}`;
-}
-
-const layoutOf = (manifest: Manifest, { queues, count }: Control): string =>
-  digestOf([identityHash(manifest), queues, count]);
-
-/** A run's workflow, which holds only work in flight: it can always be started again from the store. */
+/** A run's workflows, which hold only work in flight: they can always be started again from the store. */
 export class RunWorkflowHandle {
-  private constructor(
-    private readonly connection: Connection,
+  constructor(
     private readonly client: Client,
-    private readonly name: string,
     private readonly id: string,
   ) {}
 
-  static async connect(target: TemporalTarget, name: string, id: string): Promise<RunWorkflowHandle> {
-    const connection = await Connection.connect(target.connection).catch((error: unknown) => {
-      const remedy = target.isLocal
-        ? 'Try "vidqa down", then the same command.'
-        : 'Check TEMPORAL_ADDRESS and the cluster.';
-      throw new Error(`Temporal at ${target.connection.address} does not answer (${messageOf(error)}). ${remedy}`);
-    });
-    return new RunWorkflowHandle(connection, new Client({ connection, namespace: target.namespace }), name, id);
-  }
-
-  /** Ends a workflow that has other code, queues or --limit, or that is left from a deleted namesake. */
-  async endIfOutdated(manifest: Manifest, control: Control): Promise<void> {
-    const running = await this.running();
-    if (running && running.memo?.layout !== layoutOf(manifest, control))
-      await this.terminate('Started again with other settings');
-  }
-
-  /** Wakes the running workflow, or starts one. */
-  async startOrWake(manifest: Manifest, control: Control): Promise<void> {
-    const searchable = await this.isSearchable();
-    await this.timely(() =>
-      this.client.workflow.signalWithStart('run', {
+  /** Starts the workflow of a launch, in place of all that earlier ones have left open. */
+  async start(run: string, { epoch, queues }: Control): Promise<void> {
+    const [searchable] = await Promise.all([this.isSearchable(), this.terminate('Its run was started again')]);
+    await unlessGone(this.client, () =>
+      this.client.workflow.start('run', {
         workflowId: this.id,
-        taskQueue: control.queues.workflow,
-        args: [{ run: this.name, searchable } satisfies RunInput],
-        signal: WAKE_SIGNAL,
-        signalArgs: [],
-        memo: { layout: layoutOf(manifest, control) },
-        searchAttributes: searchable ? { [RUN_ATTRIBUTE]: [this.name], [STATE_ATTRIBUTE]: ['running'] } : undefined,
+        taskQueue: queues.workflow,
+        args: [{ run, epoch, searchable } satisfies RunInput],
+        workflowIdConflictPolicy: 'TERMINATE_EXISTING',
+        searchAttributes: searchable ? { [RUN_ATTRIBUTE]: [run], [STATE_ATTRIBUTE]: ['running'] } : undefined,
       }),
     );
   }
 
   async running(): Promise<WorkflowExecutionDescription | undefined> {
-    const description = await this.unlessGone(() => this.client.workflow.getHandle(this.id).describe());
+    const description = await unlessGone(this.client, () => this.client.workflow.getHandle(this.id).describe());
     return description?.status.name === 'RUNNING' ? description : undefined;
   }
 
-  async wake(): Promise<void> {
-    await this.unlessGone(() => this.client.workflow.getHandle(this.id).signal(WAKE_SIGNAL));
+  /** Resolves when the workflow has closed, or can no longer be followed. The wait costs no action. */
+  async closed(signal: AbortSignal): Promise<void> {
+    await this.client.withAbortSignal(signal, () => this.client.workflow.getHandle(this.id).result()).catch(() => {});
   }
 
-  /** Its children end with it. */
+  wake(): Promise<void> {
+    return unlessGone(this.client, () => this.client.workflow.getHandle(this.id).signal(WAKE_SIGNAL));
+  }
+
+  /** Its questions and batches outlive it by design, so they are found by their ids and ended one by one. */
   async terminate(reason: string): Promise<void> {
-    await this.unlessGone(() => this.client.workflow.getHandle(this.id).terminate(reason));
+    const { client, id } = this;
+    const end = (workflowId: string): Promise<unknown> =>
+      unlessGone(client, () => client.workflow.getHandle(workflowId).terminate(reason));
+    await end(id);
+    const open: string[] = [];
+    const query = `WorkflowId STARTS_WITH '${id}/' AND ExecutionStatus = 'Running'`;
+    await unlessGone(client, async () => {
+      // Some databases ignore letter case in that query.
+      for await (const { workflowId } of client.workflow.list({ query }))
+        if (workflowId.startsWith(id)) open.push(workflowId);
+    });
+    await pMap(open, end, { concurrency: 16 });
   }
 
-  close(): Promise<void> {
-    return this.connection.close();
+  /** Whether steps wait on a queue, or nobody has polled it lately. */
+  async isBacklogged(name: string): Promise<boolean> {
+    const { client } = this;
+    const request = {
+      namespace: client.options.namespace,
+      taskQueue: { name },
+      taskQueueType: ACTIVITY_QUEUE,
+      reportStats: true,
+    };
+    const queue = await unlessGone(client, () => client.workflowService.describeTaskQueue(request));
+    return !queue?.pollers.length || Number(queue.stats?.approximateBacklogCount) > 0;
   }
 
   /** A start that names an unregistered search attribute fails. A query that names one fails too, and harms nothing. */
   private isSearchable(): Promise<boolean> {
     const query = SEARCH_ATTRIBUTES.map((attribute) => `${attribute} = ''`).join(' AND ');
-    return this.timely(() => this.client.workflow.count(query)).then(
-      () => true,
-      () => false,
-    );
-  }
-
-  private unlessGone<T>(call: () => Promise<T>): Promise<T | undefined> {
-    return this.timely(call).catch((error: unknown) => {
-      if (error instanceof WorkflowNotFoundError) return undefined;
-      throw error;
-    });
-  }
-
-  private timely<T>(call: () => Promise<T>): Promise<T> {
-    return this.connection.withDeadline(Date.now() + DEADLINE_MS, call);
+    return unlessGone(this.client, () => this.client.workflow.count(query)).then(Boolean, () => false);
   }
 }

@@ -1,3 +1,4 @@
+import { waitFor } from '../../infra/wait-until';
 import type { Endpoint } from '../../lib/models/endpoint';
 import type { Store } from '../../lib/store/store';
 import type { Workers } from '../../workers/start-workers';
@@ -6,7 +7,7 @@ import { connectEndpoint } from '../settings/endpoints';
 import { findFfmpeg } from '../settings/find-ffmpeg';
 import { bundlesFolder } from '../settings/launch-record';
 import type { Settings } from '../settings/settings';
-import { type TemporalTarget, temporalTarget } from './temporal-target';
+import { type TemporalTarget, temporalTarget, unreachable } from './temporal-target';
 
 /** The queues that one process is to serve. */
 export interface WorkerQueues {
@@ -17,26 +18,34 @@ export interface WorkerQueues {
   metrics?: string;
 }
 
-/** Installs and starts what the queues need, and returns the function that starts their workers. */
-export async function prepareWorkers(
-  settings: Settings,
-  queues: WorkerQueues,
-): Promise<{ target: TemporalTarget; endpoints: Endpoint[]; serve(store: Store): Promise<Workers> }> {
+export interface PreparedWorkers {
+  target: TemporalTarget;
+  endpoints: Endpoint[];
+  /** Starts them, once Temporal answers. */
+  serve(store: Store, id: string, signal?: AbortSignal): Promise<Workers>;
+}
+
+/** Installs and starts what the queues need. */
+export async function prepareWorkers(settings: Settings, queues: WorkerQueues): Promise<PreparedWorkers> {
   const distinct = [
     ...new Map(queues.endpoints.map((endpoint) => [`${endpoint.name} ${endpoint.key}`, endpoint])).values(),
   ];
-  const [target, endpoints, media, bundles, { startWorkers }] = await Promise.all([
+  const [target, endpoints, media, bundles, builtIn, { connectWorkers, startWorkers }] = await Promise.all([
     temporalTarget(settings),
     Promise.all(distinct.map(connectEndpoint)),
     queues.media ? findFfmpeg(settings) : undefined,
     Promise.all(queues.workflows.map((own) => workflowBundle(own, bundlesFolder(settings.home)))),
+    queues.workflows.length > 0 ? workflowBundle([], bundlesFolder(settings.home)) : undefined,
     import('../../workers/start-workers.js'),
   ]);
-  const { connection, namespace } = target;
-  return {
-    target,
-    endpoints,
-    serve: (store) =>
-      startWorkers({ store, connection, namespace, bundles, media, endpoints, metrics: queues.metrics }),
-  };
+  async function serve(store: Store, id: string, signal?: AbortSignal): Promise<Workers> {
+    // Asking for the target starts the home's own server again, if that has died meanwhile.
+    const connect = async (): ReturnType<typeof connectWorkers> =>
+      connectWorkers((await temporalTarget(settings)).connection, queues.metrics).catch(unreachable(target));
+    const mayPass = (error: unknown): boolean => (error as { cause?: Error }).cause?.name === 'TransportError';
+    const connection = await waitFor('Temporal', connect, { notify: settings.notify, signal, mayPass });
+    const { namespace } = target;
+    return startWorkers({ id, store, connection, namespace, bundles, coordinator: builtIn?.code, media, endpoints });
+  }
+  return { target, endpoints, serve };
 }

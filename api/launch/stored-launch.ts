@@ -1,6 +1,6 @@
+import { recordsDamaged } from '../../lib/core/control';
 import { InputError } from '../../lib/core/input-error';
 import type { Role } from '../../lib/core/tools';
-import { recordsDamaged } from '../../lib/store/runs/pauses';
 import { identityDifferences } from '../prepare/identity';
 import type { Endpoints } from '../prepare/prepare-run';
 import type { LaunchOptions } from '../prepare/run-options';
@@ -9,7 +9,7 @@ import { ggufModelsOf, isLocalName, roleToResume } from '../settings/local-endpo
 import type { OpenedRun } from '../settings/with-run';
 import type { Launch } from './launch';
 
-/** A run's next attempt, from its manifest and what the home remembers. No URL, code or GGUF model is taken from the store. */
+/** A run's next launch, from its manifest and what the home remembers. No URL, code or GGUF model is taken from the store. */
 export async function storedLaunch(
   { run, settings, record }: OpenedRun,
   options: LaunchOptions & ServerOptions,
@@ -59,6 +59,7 @@ export async function storedLaunch(
     budget: options.budget,
     batch: options.batch ?? control.batch,
     offline,
+    ...{ detach: options.detach, onProgress: options.onProgress, signal: options.signal },
   };
   return {
     run,

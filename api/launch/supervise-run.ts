@@ -1,120 +1,115 @@
-import { performance } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { waitUntil } from '../../infra/wait-until';
+import { lastStop } from '../../infra/stop-services';
+import { INTERRUPTED, type Pause } from '../../lib/core/control';
 import { messageOf } from '../../lib/core/failure';
 import { InputError } from '../../lib/core/input-error';
-import { type RunState, type RunStatus, readRunState, runStatus } from '../../lib/results/run-status';
-import { readRunResults, runResultsReader } from '../../lib/results/stored/run-results';
-import { addPause, INTERRUPTED, OWNER_GONE } from '../../lib/store/runs/pauses';
+import { type RunStatus, readRunState, runStatus, stateUnder } from '../../lib/results/run-status';
+import { hasEnded, readRunResults, runResultsReader } from '../../lib/results/stored/run-results';
+import { isS3 } from '../../lib/store/open-store';
+import { OWNERSHIP_RENEW_MS, type Ownership } from '../../lib/store/runs/ownership';
 import type { Workers } from '../../workers/start-workers';
-import { type Launch, workerQueuesOf } from './launch';
-import type { RunWorkflowHandle } from './run-workflow-handle';
-import { temporalTarget } from './temporal-target';
+import type { Launch, Placement } from './launch';
+import { RunDriver } from './run-driver';
 
-const LOOK_MS = 150;
+const TICK_MS = 50;
 const PROGRESS_MS = 1000;
-const REVIVE_MS = 5000;
-/** The workflow gets this long to write its last figures, for the Temporal UI. */
-const LAST_WORD_MS = 3000;
-/** The share of the time that reading and summing the results may take. */
-const MOST_BUSY = 0.03;
+const DRIVE_MS = 5000;
+/** Requests to S3 are billed. While the results do not change, they are read less and less often. */
+const READ_MS = { folder: 1000, s3: 5000, longest: 30_000 };
+/** A command that stands by looks at the ownership record each second at first, since the owner may be about to leave. */
+const EAGER_MS = 40_000;
+const STOPPED: Pause = { reason: 'It was stopped with "vidqa down".' };
 
-export interface SuperviseOptions {
-  /** Called about once a second. */
-  onProgress?(status: RunStatus): void;
-  /** Aborting it pauses the run. */
-  signal?: AbortSignal;
-  /** For a background worker: it leaves when another attempt has taken the run over. */
-  epoch?: number;
+/** Work that is repeated, never twice at once. It remembers its last error. */
+class Repeated {
+  error: unknown;
+  running: Promise<void> | undefined;
+  private startedAt = -Infinity;
+
+  constructor(private readonly work: () => Promise<void>) {}
+
+  every(ms: number): Promise<void> | undefined {
+    if (this.running || performance.now() - this.startedAt < (this.error ? PROGRESS_MS : ms)) return this.running;
+    this.startedAt = performance.now();
+    this.running = this.work()
+      .catch((error: unknown) => error)
+      .then((error) => {
+        [this.error, this.running] = [error, undefined];
+      });
+    return this.running;
+  }
 }
 
-/** Watches a run until it ends or pauses, and meanwhile starts again whatever it rests on that has died. */
+/**
+ * Drives a run, and reports its progress, until it ends or pauses. A background worker passes the `epoch` of its launch:
+ * it leaves when there is a later one, and leaves the run unpaused when it is stopped.
+ */
 export async function superviseRun(
   launch: Launch,
-  workflow: RunWorkflowHandle,
-  workers: Workers,
-  supervision: SuperviseOptions,
+  parts: { placement: Placement; ownership: Ownership; workers: Workers; epoch?: number },
 ): Promise<RunStatus> {
-  const { run } = launch;
-  const { onProgress, signal, epoch } = supervision;
-  const read = runResultsReader(run);
-  const gate = workers.workerDeps.gate(run.name);
-  let results = await read();
-  let state: RunState = { state: 'running', reason: null, waiting: [] };
-  let [progressAt, reviveAt] = [0, Date.now() + REVIVE_MS];
-  let reviving: Promise<void> | undefined;
-  let trouble: string[] = [];
+  const { run, settings } = launch;
+  const { onProgress, signal } = launch.launchOptions;
+  const { placement, ownership, workers, epoch } = parts;
+  const driver = new RunDriver(launch, placement, ownership, workers);
+  const { gate } = driver;
+  const [startedAt, stopBefore] = [performance.now(), lastStop(settings.home)];
+  const readResults = runResultsReader(run);
+  const usualReadMs = isS3(run.store.location) ? READ_MS.s3 : READ_MS.folder;
+  let [readMs, progressAt, published] = [usualReadMs, 0, ''];
   let failure: unknown;
   workers.ended.catch((error: unknown) => {
     failure = error;
   });
 
-  while (state.state === 'running' && !signal?.aborted && (epoch ?? results.control.epoch) === results.control.epoch) {
+  const renewing = new Repeated(() => {
+    published = waiting().join();
+    return driver.renew(waiting());
+  });
+  const driving = new Repeated(() => driver.drive());
+  const reading = new Repeated(async () => {
+    driver.hasClosed = false;
+    const [before, now] = [results, await readResults()];
+    const isSame = JSON.stringify(before.spending) === JSON.stringify(now.spending);
+    [results, readMs] = [now, isSame ? Math.min(readMs * 1.25, READ_MS.longest) : usualReadMs];
+  });
+  function waiting(): string[] {
+    const [store, temporal] = [renewing.error ?? reading.error, workers.deps.holder.fault ?? driving.error];
+    if (store) return [`The store does not answer: ${messageOf(store) || store}`];
+    return temporal ? [`Temporal does not answer: ${messageOf(temporal)}`] : driver.waiting;
+  }
+  function reasonToLeave(): Pause | undefined {
+    if (reading.error instanceof InputError) return { reason: reading.error.message };
+    if (epoch === undefined && signal?.aborted) return INTERRUPTED;
+    if (epoch === undefined && lastStop(settings.home) !== stopBefore) return STOPPED;
+    return gate.pause?.passing ? undefined : gate.pause;
+  }
+
+  // The driver of the run, if that is another process, learns of this launch from its next lease.
+  workers.deps.holder.announceStoreChange();
+  let [results] = await Promise.all([readResults(), gate.refresh(), renewing.every(0)]);
+  while (
+    !hasEnded(results) &&
+    !reasonToLeave() &&
+    !signal?.aborted &&
+    (epoch ?? gate.control.epoch) === gate.control.epoch
+  ) {
     if (failure) throw failure;
-    const cpuBefore = performance.eventLoopUtilization();
-    try {
-      results = await read();
-      state = await readRunState(run, results, gate.pause?.epoch === results.control.epoch ? gate.pause : undefined);
-      // This process is the owner, and alive, even if the store was away for long enough to doubt it.
-      if (state.reason === OWNER_GONE.reason && results.control.owner === workers.workerDeps.board.id)
-        state = { state: 'running', reason: null, waiting: [] };
-    } catch (error) {
-      if (error instanceof InputError)
-        return runStatus(results, { state: 'paused', reason: error.message, waiting: [] });
-      state = { ...state, waiting: [`The store does not answer: ${messageOf(error) || error}`] };
+    const isEager = driver.isOwner ? waiting().join() !== published : performance.now() - startedAt < EAGER_MS;
+    renewing.every(isEager ? PROGRESS_MS : OWNERSHIP_RENEW_MS);
+    driving.every(driver.isBehind ? 0 : DRIVE_MS);
+    reading.every(driver.hasClosed ? 0 : readMs);
+    if (performance.now() >= progressAt) {
+      progressAt = performance.now() + PROGRESS_MS;
+      onProgress?.(runStatus(results, stateUnder(run.name, undefined, waiting())));
     }
-    if (state.state !== 'running') break;
-    if (Date.now() >= progressAt) {
-      progressAt = Date.now() + PROGRESS_MS;
-      onProgress?.(runStatus(results, { ...state, waiting: [...state.waiting, ...trouble] }));
-    }
-    if (Date.now() >= reviveAt && !reviving) {
-      reviving = revive(launch, workflow)
-        .then(
-          () => [],
-          (error: unknown) => [`Temporal does not answer: ${messageOf(error)}`],
-        )
-        .then((found) => {
-          [trouble, reviving, reviveAt] = [found, undefined, Date.now() + REVIVE_MS];
-        });
-    }
-    const busyMs = performance.eventLoopUtilization(cpuBefore).active;
-    await sleep(Math.min(PROGRESS_MS, Math.max(LOOK_MS, busyMs / MOST_BUSY)), undefined, { signal }).catch(() => {});
+    await sleep(TICK_MS, undefined, { signal }).catch(() => {});
   }
 
-  if (signal?.aborted && epoch === undefined) {
-    await addPause(run, results.control, INTERRUPTED).catch(() => {});
-    await gate.refresh().catch(() => {});
-  }
-  await Promise.race([lastWord(workflow, state), sleep(LAST_WORD_MS, undefined, { ref: false })]);
+  const pause = hasEnded(results) ? undefined : reasonToLeave();
+  if (pause && !(reading.error instanceof InputError)) await gate.raise(pause);
+  await Promise.all([driver.leave(hasEnded(results)), renewing.running]);
   await workers.stop();
-  const last = await readRunResults(run).catch(() => results);
-  const unstored = state.reason ? { reason: state.reason } : gate.pause;
-  return runStatus(last, await readRunState(run, last, unstored).catch(() => ({ ...state, state: 'paused' })));
-}
-
-/** The local services may have been killed, and Temporal may have lost the workflow, or taken this process for dead. */
-async function revive(launch: Launch, workflow: RunWorkflowHandle): Promise<void> {
-  const { run, settings } = launch;
-  await temporalTarget(settings);
-  for (const endpoint of workerQueuesOf(launch).endpoints) await endpoint.start?.();
-  const running = await workflow.running();
-  if (running && running.memo?.paused !== OWNER_GONE.reason) return;
-  const results = await readRunResults(run);
-  const { state } = await readRunState(run, results);
-  if (state === 'running') await workflow.startOrWake(results.manifest, results.control);
-}
-
-/** A task that is handed to a worker as it stops is lost until it times out, so the questions get to end first. */
-async function lastWord(workflow: RunWorkflowHandle, { state }: RunState): Promise<void> {
-  const isAtRest = async (): Promise<boolean> => {
-    const running = await workflow.running();
-    return !running || (state !== 'completed' && Boolean(running.memo?.paused) && !running.raw.pendingChildren?.length);
-  };
-  try {
-    if (state !== 'completed') await workflow.wake();
-    await waitUntil(isAtRest, LAST_WORD_MS);
-  } catch {
-    // The next attempt only starts more slowly.
-  }
+  const last = hasEnded(results) ? results : await readRunResults(run).catch(() => results);
+  return runStatus(last, await readRunState(run, last, pause).catch(() => stateUnder(run.name, pause)));
 }

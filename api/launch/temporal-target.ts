@@ -1,5 +1,7 @@
+import type { Client } from '@temporalio/client';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 import { runningTemporal, startTemporal } from '../../infra/temporal-server';
+import { messageOf } from '../../lib/core/failure';
 import { makeHome, type Settings } from '../settings/settings';
 
 export interface TemporalTarget {
@@ -16,10 +18,27 @@ export async function temporalTarget(settings: Settings): Promise<TemporalTarget
   return (await clusterOf(settings)) ?? localTarget(await startTemporal(settings.home, settings.notify));
 }
 
-export async function runningTarget(settings: Settings): Promise<TemporalTarget | undefined> {
+async function runningTarget(settings: Settings): Promise<TemporalTarget | undefined> {
   const cluster = await clusterOf(settings);
   const server = cluster ? undefined : await runningTemporal(settings.home);
   return cluster ?? (server && localTarget(server));
+}
+
+/** Throws an error that names the server and the remedy. */
+export const unreachable =
+  ({ connection, isLocal }: TemporalTarget) =>
+  (cause: unknown): never => {
+    const remedy = isLocal ? 'Try "vidqa down", then the same command.' : 'Check TEMPORAL_ADDRESS and the cluster.';
+    throw new Error(`${connection.address} does not answer (${messageOf(cause)}). ${remedy}`, { cause });
+  };
+
+/** For a command that serves no queue. It starts no server, and does nothing where none is running. */
+export async function withClient<T>(settings: Settings, work: (client: Client) => Promise<T>): Promise<T | undefined> {
+  const target = await runningTarget(settings);
+  if (!target) return undefined;
+  const { Client, Connection } = await import('@temporalio/client');
+  const connection = await Connection.connect(target.connection).catch(unreachable(target));
+  return work(new Client({ connection, namespace: target.namespace })).finally(() => connection.close());
 }
 
 export function workflowLink({ ui, namespace }: TemporalTarget, workflowId: string): string | undefined {

@@ -1,17 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import pMap from 'p-map';
+import { waitUntil } from '../../infra/wait-until';
 import { InputError } from '../../lib/core/input-error';
 import type { SolvedExample } from '../../lib/core/tools';
-import { keepReserve } from '../../lib/store/reserve';
 import { outcomeKey, PAGE_SIZE, type RunStore } from '../../lib/store/runs/run-store';
 import { identityDifferences } from '../prepare/identity';
 import type { PreparedRun } from '../prepare/prepare-run';
 
-/** Refuses a name that stands for another run. */
-export async function checkSameRun(run: RunStore, { manifest }: PreparedRun): Promise<void> {
+/** A manifest that another command is creating can be read within this time. One that still cannot is damaged. */
+const CREATION_MS = 2000;
+
+/** Refuses a name that stands for another run. False where it stands for none. */
+export async function checkSameRun(run: RunStore, { manifest }: PreparedRun): Promise<boolean> {
   const stored = await run.manifest.get();
   const differences = stored ? identityDifferences(stored, manifest) : [];
-  if (differences.length === 0) return;
+  if (differences.length === 0) return stored !== undefined;
   throw new InputError(
     `The run "${run.name}" exists with other settings:\n${differences.join('\n')}\n` +
       'Give another --name, which buys no stored reply again, or go on with the old run: ' +
@@ -19,13 +22,21 @@ export async function checkSameRun(run: RunStore, { manifest }: PreparedRun): Pr
   );
 }
 
+/** Makes the name stand for this run. Of two commands that want a new name at once, a create-only write picks one. */
+async function takeName(run: RunStore, prepared: PreparedRun): Promise<void> {
+  // Listed before the manifest is looked for, so that these cannot be pages of a command that has just taken the name.
+  const leftovers = await run.pageKeys();
+  if (await checkSameRun(run, prepared)) return;
+  // Without their manifest, nothing says that these are of the same settings. Computing them again is free.
+  await pMap(leftovers, (key) => run.store.delete(key), { concurrency: 8 });
+  if (await run.manifest.create(prepared.manifest)) return;
+  if (!(await waitUntil(() => checkSameRun(run, prepared), CREATION_MS))) await run.manifest.put(prepared.manifest);
+}
+
 /** Stores what workers need of a run. It rewrites what is damaged or out of date. */
 export async function writeRecords(run: RunStore, prepared: PreparedRun): Promise<void> {
-  const { manifest, questions, count } = prepared;
-  const isKnown = (await run.manifest.get()) !== undefined;
-  // Without their manifest, nothing says that these outcomes are of the same settings. Computing them again is free.
-  if (!isKnown) for (const page of await run.outcomePages()) await run.outcomes(page).put({});
-
+  const { questions, count } = prepared;
+  await takeName(run, prepared);
   const pages = Array.from({ length: Math.ceil(count / PAGE_SIZE) }, (_, page) => page);
   const index = questions.map(({ id, video, type, label, choices }) => ({
     id,
@@ -35,18 +46,16 @@ export async function writeRecords(run: RunStore, prepared: PreparedRun): Promis
     choiceCount: choices.length,
   }));
   await Promise.all([
-    pMap(pages, (page) => writePage(run, prepared, page, isKnown), { concurrency: 8 }),
+    pMap(pages, (page) => writePage(run, prepared, page), { concurrency: 8 }),
     run.index.put(index),
     run.examples.put(solvedExamples(prepared)),
-    keepReserve(run.store),
   ]);
-  if (!isKnown) await run.manifest.put(manifest);
 }
 
-async function writePage(run: RunStore, prepared: PreparedRun, page: number, isKnown: boolean): Promise<void> {
+async function writePage(run: RunStore, prepared: PreparedRun, page: number): Promise<void> {
   const { manifest, questions, count, tracks, sources } = prepared;
   const first = page * PAGE_SIZE;
-  const stored = (isKnown && (await run.questions(page).get())?.questions) || [];
+  const stored = (await run.questions(page).get())?.questions ?? [];
   // A lower --limit leaves the later questions' outcomes in place, so what they rest on stays too.
   const part = questions.slice(first, Math.max(Math.min(first + PAGE_SIZE, count), first + stored.length));
   const videos = [...new Set(part.map(({ video }) => video))].filter((video) => tracks.has(video));

@@ -2,6 +2,7 @@ import { InputError } from '../../lib/core/input-error';
 import { LIMIT_NAMES, type Limits } from '../../lib/core/model';
 import type { Role } from '../../lib/core/tools';
 import type { QuestionSource } from '../../lib/datasets/read-questions';
+import type { RunStatus } from '../../lib/results/run-status';
 import { checkRole, type ModelOptions } from '../settings/model-roles';
 import type { Place } from '../settings/settings';
 import type { VariantOptions } from './make-variants';
@@ -14,6 +15,12 @@ export interface LaunchOptions extends Limits {
   batch?: Role[];
   /** Answer from stored replies only. */
   offline?: boolean;
+  /** Return once the run is started, with its workers in the background. */
+  detach?: boolean;
+  /** Called about once a second. */
+  onProgress?(status: RunStatus): void;
+  /** Aborting it pauses the run. */
+  signal?: AbortSignal;
 }
 
 /** What `run`, `check` and `plan` take. */

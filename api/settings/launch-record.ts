@@ -3,6 +3,7 @@ import { folderStore } from '../../lib/store/folder-store';
 import { getRecord, getRecords, putRecord } from '../../lib/store/records';
 import { checkRunName } from '../../lib/store/runs/run-store';
 import type { OwnCode } from '../../workers/workflow-bundle';
+import type { Settings } from './settings';
 
 /** What the private home keeps of a run, so that `resume` needs no flags. Code, URLs and GGUF models are never taken from a store. */
 export interface LaunchRecord {
@@ -28,7 +29,13 @@ export function readLaunchRecords(home: string): Promise<Map<string, LaunchRecor
   return getRecords(folderStore(home), PREFIX);
 }
 
-export function writeLaunchRecord(home: string, name: string, record: LaunchRecord): Promise<void> {
+export function writeLaunchRecord(
+  { home, store, configFile }: Settings,
+  name: string,
+  given: Omit<LaunchRecord, 'store' | 'config'>,
+): Promise<void> {
+  const { baseUrl, apiKeyEnv, openAiBaseUrl, ownCode, ggufModels } = given;
+  const record: LaunchRecord = { store, config: configFile, baseUrl, apiKeyEnv, openAiBaseUrl, ownCode, ggufModels };
   return putRecord(folderStore(home), `${PREFIX}/${name}`, record);
 }
 

@@ -8,7 +8,7 @@ import type { LocalModel } from '../../infra/local-model/local-model';
 import type { Manifest } from '../../lib/core/manifest';
 import type { Role } from '../../lib/core/tools';
 import { type Endpoint, runModel } from '../../lib/models/endpoint';
-import { SENTENCE_ENCODER, TRANSFORMERS_PACKAGE } from '../../lib/models/transformers';
+import { SENTENCE_ENCODER, TRANSFORMERS_PACKAGE } from '../../lib/models/providers/transformers';
 import type { Settings } from './settings';
 
 const FREE = { input: 0, output: 0 };
@@ -78,7 +78,7 @@ async function embedderEndpoint(name: string, id: string | undefined, { notify }
   const embedderFolders = { runtime: nodePackagesFolder([TRANSFORMERS_PACKAGE]), cache: cacheFolder() };
   const install = async (): Promise<{ id: string; frames: boolean }> => {
     await installNodePackages([TRANSFORMERS_PACKAGE], { optional: true }, notify);
-    const { chooseLocalEmbedder } = await import('../../lib/models/local-embedder.js');
+    const { chooseLocalEmbedder } = await import('../../lib/models/providers/local-embedder.js');
     return chooseLocalEmbedder(id, embedderFolders, notify);
   };
   // What this one is needs no look-up, so a plan or a replay with it installs and downloads nothing.

@@ -1,7 +1,7 @@
 import { InputError } from '../../lib/core/input-error';
 import { ROLES, type Role } from '../../lib/core/tools';
 import type { Endpoint } from '../../lib/models/endpoint';
-import { SENTENCE_ENCODER } from '../../lib/models/transformers';
+import { SENTENCE_ENCODER } from '../../lib/models/providers/transformers';
 import { resolveEndpoint, type ServerOptions } from './endpoints';
 import { isLocalName, roleToLoad } from './local-endpoints';
 import { nearestName } from './nearest-name';

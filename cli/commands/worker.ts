@@ -18,8 +18,14 @@ export function workerCommand(program: Command): void {
     .option('--metrics <[host:]port>', 'serve Prometheus metrics (default host: 127.0.0.1)');
   placeFlags(modelFlags(command)).action(async (flags) => {
     const { worker } = await import('../../api/worker.js');
-    const interrupted = once(interruption('Stopping, and storing the replies in flight.', 0), 'abort');
-    const { queues, ended, stop } = await worker({ ...optionsOf<WorkerOptions>(flags), methods: flags.method });
+    const signal = interruption('Stopping, and storing the replies in flight.', 0);
+    const interrupted = once(signal, 'abort');
+    const options = { ...optionsOf<WorkerOptions>(flags), methods: flags.method, signal };
+    const started = await worker(options).catch((error: unknown) =>
+      signal.aborted ? undefined : Promise.reject(error),
+    );
+    if (!started) return;
+    const { queues, ended, stop } = started;
     print(flags, { queues }, () => `Serving ${queues.join(', ')}`);
     await Promise.race([ended, interrupted]).finally(stop);
   });

@@ -4,7 +4,7 @@ import { dollars, duration, percent, whole } from './figures';
 import { notify } from './print';
 
 const PLAIN_LINE_MS = 5000;
-/** A worker's first exchange with the store can trail the first look at it, so a reason counts once it has lasted. */
+/** A reason to wait is printed only once it has lasted this long. */
 const LASTING_MS = 1500;
 
 /** A bar on a terminal, and plain lines elsewhere. */

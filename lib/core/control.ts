@@ -3,12 +3,12 @@ import type { Role } from './tools';
 
 /** How a run is being carried out. Commands change it; it is no part of the run's identity. */
 export interface Control {
-  /** Goes up with each resume, which leaves earlier pauses behind. */
+  /** Goes up with each launch: `run`, `resume` or `retry`. Earlier launches' pauses and workflows then count no more. */
   epoch: number;
   /** How many of the questions are in the run. */
   count: number;
-  /** The worker of the foreground command. The run spends only while it lives. Absent for a detached run. */
-  owner?: string;
+  /** It goes on without a driver, for as long as workers serve it. */
+  detached?: boolean;
   budget?: number;
   /** By model key. */
   prices: Record<string, Prices>;
@@ -18,6 +18,8 @@ export interface Control {
   /** Roles whose calls go through the provider's Batch API. */
   batch: Role[];
   offline: boolean;
+  /** The round that `retry` has opened, by outcome key. An outcome of an earlier round counts as pending. */
+  rounds?: Record<string, number>;
   /** The task queues that the run needs workers on. */
   queues: { workflow: string; media?: string; models: Record<string, string> };
   workflowId?: string;
@@ -27,11 +29,31 @@ export interface Control {
 
 export interface Pause {
   reason: string;
-  /** When the run goes on by itself, in ms since 1970. */
-  until?: number;
   cancelled?: boolean;
-  /** The epoch in which it arose. News of it that arrives after a resume is dropped. */
-  epoch?: number;
+  /** What `vidqa resume` needs in order to get past the cause. */
+  resumeFlag?: string;
+  /** It stops one workflow and not the run, so it is kept out of the store. */
+  passing?: boolean;
+  /** The run goes on by itself after this long. */
+  sleepMs?: number;
+}
+
+export const INTERRUPTED: Pause = { reason: 'It was interrupted.' };
+export const DRIVER_GONE: Pause = { reason: 'The command that was running it has ended.', passing: true };
+export const RELAUNCHED: Pause = { reason: 'A later command has started it again.', passing: true };
+
+export function storeFull(location: string): Pause {
+  return { reason: `The store ${location} is full. Free some space, then resume.` };
+}
+
+export function recordsDamaged(location: string): Pause {
+  const remedy = 'Give its "vidqa run" command again: that rewrites them, and buys no stored reply.';
+  return { reason: `The run's records in ${location} are missing or damaged. ${remedy}` };
+}
+
+/** The one rule for whether a run is paused: someone has said so, or a foreground run has lost its driver. */
+export function pauseInForce(control: Control, raised: Pause | undefined, isDriven: boolean): Pause | undefined {
+  return raised ?? (isDriven || control.detached ? undefined : DRIVER_GONE);
 }
 
 /** Stops a step because its run is paused. It fails no question. */

@@ -30,8 +30,33 @@ export const LIMIT_NAMES = ['concurrency', 'rpm', 'tpm'] as const;
 export type LimitName = (typeof LIMIT_NAMES)[number];
 export type Limits = Partial<Record<LimitName, number>>;
 
+/** Limits with none left out. Infinity does not survive JSON, so a rate without a limit is null. */
+export type Allowance = { concurrency: number; rpm: number | null; tpm: number | null };
+
+/** A run's own limits for a model, and what `vidqa limits` has set for it. */
+export interface LimitSources {
+  wanted?: Limits;
+  manual?: Limits;
+}
+
 /** Calls at a time, where the user gives no number. */
 export const DEFAULT_CONCURRENCY = 64;
+
+export function lowestLimits(all: Partial<Record<LimitName, number | null>>[]): Limits {
+  const lowest: Limits = {};
+  for (const name of LIMIT_NAMES) {
+    const values = all.flatMap((limits) => limits[name] ?? []);
+    if (values.length > 0) lowest[name] = Math.min(...values);
+  }
+  return lowest;
+}
+
+/** The one rule for which limit holds: what `vidqa limits` set, else the lowest run's, and never above the provider's. */
+export function limitsInForce(sources: LimitSources[], learned: Limits[] = []): Allowance {
+  const chosen = sources.map(({ wanted, manual }) => ({ ...wanted, ...manual }));
+  const { concurrency = DEFAULT_CONCURRENCY, rpm = null, tpm = null } = lowestLimits([...chosen, ...learned]);
+  return { concurrency, rpm, tpm };
+}
 
 /** A model as a run knows it: no URL to call and no key. */
 export interface RunModel {

@@ -2,18 +2,31 @@ import type { Control, Pause } from './control';
 import type { Detail, Outcome } from './outcome';
 import type { Sample, SampleRef } from './sample';
 
+// What the workflows, their activities and the commands that start them say to each other.
+
 /** Search attributes of every workflow, where the cluster has them registered. */
 export const RUN_ATTRIBUTE = 'VidqaRun';
 export const STATE_ATTRIBUTE = 'VidqaState';
 export const VARIANT_ATTRIBUTE = 'VidqaVariant';
 export const SEARCH_ATTRIBUTES: readonly string[] = [RUN_ATTRIBUTE, STATE_ATTRIBUTE, VARIANT_ATTRIBUTE];
 
-/** Makes a run workflow look at the store again. */
+/** Makes a run workflow read the store again, and a question's workflow take its batched steps again. */
 export const WAKE_SIGNAL = 'wake';
+/** Tells a batch workflow of a pending step, and of the workflow that waits for it. */
+export const WAIT_SIGNAL = 'wait';
 
-export interface RunInput {
+/** One launch of a run. Every workflow and activity belongs to one. */
+export interface LaunchRef {
   run: string;
+  epoch: number;
+}
+
+export interface RunInput extends LaunchRef {
   searchable: boolean;
+  /** The ids of question workflows that were still open when the run continued as new. */
+  carried?: string[];
+  /** How often each question's workflow has ended with no result, by its id. */
+  losses?: Record<string, number>;
 }
 
 export interface PendingSample extends SampleRef {
@@ -21,6 +34,12 @@ export interface PendingSample extends SampleRef {
   variantName: string;
   title: string;
 }
+
+/** How a question's workflow ends. `answer` is for readers of the Temporal UI. An interrupted one is started again. */
+export type SampleEnd = { answer: string; outcome: Outcome } | { interrupted: Pause };
+
+/** The same, or why the workflow gave no result: its method `broke` it, or it was `lost`, as by being terminated. */
+export type SampleFate = SampleEnd | { broke: string } | { lost: string };
 
 export interface EndedSample {
   ref: SampleRef;
@@ -31,28 +50,53 @@ export interface EndedSample {
 export type Tallies = Record<number, [answered: number, failed: number, labelled: number, correct: number]>;
 
 export interface RunProgress {
-  /** Absent where the run's records cannot be read. */
-  epoch?: number;
   tallies: Tallies;
   total: number;
   calls: number;
   dollars: number | null;
   window: number;
-  /** Samples that were ended just now because their method had broken their workflow. Not yet recorded. */
-  stuck?: EndedSample[];
+  hasOwnMethods?: boolean;
   pause?: Pause;
   waiting: string[];
 }
 
-/** The light steps that workflows take on their own worker: they only read and write the store. */
+/** The light steps, which workflows take as local activities. */
 export interface RunSteps {
   /** The next samples that have no outcome. `cursor` is null at the end of the run. */
   nextSamples(
-    run: string,
+    launch: LaunchRef,
     cursor: number,
   ): Promise<{ samples: PendingSample[]; cursor: number | null; tallies: Tallies }>;
-  /** Stores outcomes, and tells how the run stands. */
-  recordOutcomes(run: string, ended: EndedSample[], pause?: Pause): Promise<RunProgress>;
-  loadSample(ref: SampleRef): Promise<{ sample: Sample; queues: Control['queues'] }>;
-  saveDetail(ref: SampleRef, detail: Detail): Promise<void>;
+  /** Stores outcomes and a reason to pause, and tells how the run stands. */
+  recordOutcomes(launch: LaunchRef, ended: EndedSample[], pause?: Pause): Promise<RunProgress>;
+  /** The fates of those question workflows that have ended. One that its method has broken is terminated first. */
+  inspectQuestions(workflowIds: string[]): Promise<Record<string, SampleFate>>;
+  terminateQuestion(workflowId: string): Promise<void>;
+  loadSample(launch: LaunchRef, ref: SampleRef): Promise<{ sample: Sample; queues: Control['queues'] }>;
+  saveDetail(launch: LaunchRef, ref: SampleRef, detail: Detail): Promise<void>;
+}
+
+/** What a call step returns when it has to wait for a batch. */
+export const IN_BATCH = 'in a batch';
+
+export interface BatchInput extends LaunchRef {
+  model: string;
+  /** The model's task queue. */
+  queue: string;
+  /** The id of the workflow that waits for each pending step. */
+  waiting?: Record<string, string>;
+}
+
+export interface BatchRound {
+  model: string;
+  pendingSteps: string[];
+  /** The open batches as the last round left them. While they are the same, no pending step needs another look. */
+  known?: string[];
+}
+
+export interface BatchRoundResult {
+  /** The pending steps that should be taken again. */
+  ready: string[];
+  /** The open batches. Absent where the next round has to look at every pending step, whatever it finds. */
+  open?: string[];
 }

@@ -3,12 +3,12 @@ import type { ModelIdentity } from '../core/model';
 import type { CallStep, CallValue } from '../core/steps';
 import { attempts } from './read-reply';
 import type { Reply } from './reply';
-import { type ChatRequest, requestMaker } from './request';
+import { type ModelRequest, requestMaker } from './request';
 
 /** One item of a step that has no result yet, and the request that it waits for. */
 export interface OpenItem {
   index: number;
-  request: ChatRequest;
+  request: ModelRequest;
   attempts: ReturnType<typeof attempts>;
 }
 
@@ -25,7 +25,7 @@ export class CallProgress {
     const requestFor = requestMaker(step, identity);
     this.items = step.items.map((item, index) => {
       const each = attempts(step, item, requestFor);
-      return { index, request: each.next().value as ChatRequest, attempts: each };
+      return { index, request: each.next().value as ModelRequest, attempts: each };
     });
   }
 

@@ -1,6 +1,6 @@
 import type { Limits, ModelIdentity, Prices, RunModel } from '../core/model';
 import { digestOf } from '../store/digest';
-import type { EmbedderFolders } from './transformers';
+import type { EmbedderFolders } from './providers/transformers';
 
 export interface Server {
   baseUrl: string;
@@ -31,6 +31,14 @@ export interface Endpoint extends RunModel {
   prices?: Prices;
   /** Only workers that name it serve it. */
   dedicated: boolean;
+}
+
+/**
+ * Whose quota a call counts against: the account, the server and the model's id, whatever the sampling. A model's `key`
+ * says whose replies they are, and `server.baseUrl` where to get them. A local model's port is no part of its quota.
+ */
+export function quotaKey({ identity, server, start }: Endpoint): string {
+  return digestOf([identity.id, start ? identity.revision : server?.baseUrl, server?.apiKeyEnv]).slice(0, 12);
 }
 
 export function runModel(name: string, identity: ModelIdentity): RunModel {

@@ -4,8 +4,8 @@ import { parseReply } from '../core/replies/parse-reply';
 import { stripReasoning } from '../core/replies/plain-text';
 import type { CallStep, CallValue } from '../core/steps';
 import type { LetterScores, PromptItem } from '../core/tools';
-import type { Reply } from './reply';
-import type { ChatRequest, RequestMaker } from './request';
+import { isRefusal, type Reply } from './reply';
+import type { ModelRequest, RequestMaker } from './request';
 
 const ATTEMPTS_PER_ROUND = 3;
 const QUOTED_LENGTH = 160;
@@ -18,7 +18,7 @@ export function* attempts(
   step: CallStep,
   item: PromptItem,
   requestFor: RequestMaker,
-): Generator<ChatRequest, Result<CallValue>, Reply> {
+): Generator<ModelRequest, Result<CallValue>, Reply> {
   for (let attempt = 0; ; ) {
     const result = readReply(yield requestFor(item, attempt), step);
     if (!result.failure) return result;
@@ -32,7 +32,7 @@ function readReply(reply: Reply, { reply: wanted, letters, maxTokens }: CallStep
   const failed = (cause: FailureCause, what: string, quoted = reply.text): Result<CallValue> => ({
     failure: { cause, message: `${what}: ${JSON.stringify(quoted.slice(0, QUOTED_LENGTH))}` },
   });
-  if (reply.refusal || reply.finish === 'content_filter') return failed('refused', 'The model refused', reply.refusal);
+  if (isRefusal(reply)) return failed('refused', 'The model refused', reply.refusal);
   if (letters) return { value: letterScores(reply.top ?? [], letters) };
 
   const cut = reply.finish === 'length';

@@ -18,8 +18,8 @@ export function replyCachePrefix({ model, scope }: { model: string; scope: strin
 /** One model's replies about one video or question. Each write adds a segment, so writers need no lock. */
 export class ReplyCache {
   readonly replies = new Map<string, Reply>();
-  /** Requests under way in this process. */
-  readonly flights = new Map<string, Promise<Reply>>();
+  /** Requests under way in this process, each with the end of the calls that it belongs to. */
+  readonly flights = new Map<string, Promise<unknown>>();
   private readonly segments = new Set<string>();
   private unsaved: Segment = [];
 

@@ -24,6 +24,8 @@ export interface Reply {
   halfPrice?: true;
 }
 
+export const isRefusal = ({ refusal, finish }: Reply): boolean => Boolean(refusal) || finish === 'content_filter';
+
 export function usageOf({ input, cached = 0, output, ms, halfPrice }: Reply, prices: Prices | undefined): Usage {
   const perMillion =
     prices && (input - cached) * prices.input + cached * (prices.cachedInput ?? prices.input) + output * prices.output;

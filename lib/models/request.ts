@@ -11,8 +11,8 @@ const CHARACTERS_PER_TOKEN = 4;
 /** Models differ a hundredfold. The first reply corrects it. */
 const TOKENS_PER_PICTURE = 300;
 
-/** One chat call, with its pictures by their keys in the store. */
-export interface ChatRequest {
+/** One chat call or one embedding, with its pictures by their keys in the store. */
+export interface ModelRequest {
   /** Stands for all of it, and for how often it has been asked before. */
   key: string;
   prompt: string;
@@ -20,9 +20,10 @@ export interface ChatRequest {
   maxTokens?: number;
   grammar?: string;
   topLogprobs?: number;
+  isEmbedding?: boolean;
 }
 
-export type RequestMaker = (item: PromptItem, attempt: number) => ChatRequest;
+export type RequestMaker = (item: PromptItem, attempt: number) => ModelRequest;
 
 export function requestMaker(step: CallStep, identity: ModelIdentity): RequestMaker {
   const { reply, letters } = step;
@@ -45,16 +46,19 @@ export function topLogprobsOf(identity: ModelIdentity): number {
   return identity.topLogprobs ?? DEFAULT_TOP_LOGPROBS;
 }
 
-export function estimateTokens({ prompt, footage }: Pick<ChatRequest, 'prompt' | 'footage'>): number {
+export function estimateTokens({ prompt, footage }: Pick<ModelRequest, 'prompt' | 'footage'>): number {
   return Math.ceil(prompt.length / CHARACTERS_PER_TOKEN) + footage.length * TOKENS_PER_PICTURE;
 }
 
-export type EmbedRequest = Pick<ChatRequest, 'key' | 'prompt' | 'footage'>;
+/** What one call counts for against a limit on tokens: at OpenAI, its prompt or its cap on the reply, whichever is more. */
+export function quotaTokens(requests: ModelRequest[]): number {
+  return requests.reduce((sum, request) => sum + Math.max(estimateTokens(request), request.maxTokens ?? 0), 0);
+}
 
-export function embedRequests({ inputs, footage }: EmbedStep): EmbedRequest[] {
+export function embedRequests({ inputs, footage }: EmbedStep): ModelRequest[] {
   return inputs.map((input) => {
     const prompt = 'text' in input ? input.text : '';
     const keys = 'frame' in input && footage ? [frameKey(footage, input.frame)] : [];
-    return { key: digest(`embedding ${keys}\n${prompt}`), prompt, footage: keys };
+    return { key: digest(`embedding ${keys}\n${prompt}`), prompt, footage: keys, isEmbedding: true };
   });
 }

@@ -1,16 +1,18 @@
-import type { Pause } from '../core/control';
+import { type Pause, pauseInForce } from '../core/control';
 import type { Span } from '../core/question';
-import { isLive, readPresences } from '../store/fleet/presence';
-import { OWNER_GONE, readPause } from '../store/runs/pauses';
+import { liveOwner } from '../store/runs/ownership';
 import type { RunStore } from '../store/runs/run-store';
-import { waitingReasons } from '../store/runs/waiting-reasons';
 import { type RunSummary, summariseRun } from './scoring/summarise-run';
-import type { RunResults } from './stored/run-results';
+import { hasEnded, type RunResults } from './stored/run-results';
+
+const UNDRIVEN = 'Its background worker has left. It goes on only while other workers serve its queues.';
 
 export interface RunState {
   state: 'running' | 'paused' | 'cancelled' | 'completed';
   /** Why it is paused or cancelled. */
   reason: string | null;
+  /** What to type to go on with it then. */
+  resumeCommand: string | null;
   /** What holds up a run that is not paused. */
   waiting: string[];
 }
@@ -24,31 +26,25 @@ export interface RunStatus extends RunState, RunSummary {
   limitedFrom: number | null;
 }
 
-export function hasEnded({ variants }: RunResults): boolean {
-  return variants.every(({ rows }) => rows.every(({ outcome }) => outcome));
-}
-
 /** From the store alone, so it needs no Temporal. `unstored` is a pause that the store could not take. */
 export async function readRunState(run: RunStore, results: RunResults, unstored?: Pause): Promise<RunState> {
-  if (hasEnded(results)) return { state: 'completed', reason: null, waiting: [] };
+  if (hasEnded(results)) return { state: 'completed', reason: null, resumeCommand: null, waiting: [] };
   const { control } = results;
-  const [stored, presences] = await Promise.all([readPause(run, control), readPresences(run.store)]);
-  const isOrphan = control.owner !== undefined && !isLive(presences.get(control.owner));
-  const pause = stored ?? unstored;
-  const lasting = pause && !pause.until ? pause : isOrphan ? OWNER_GONE : undefined;
-  if (lasting) return { state: lasting.cancelled ? 'cancelled' : 'paused', reason: lasting.reason, waiting: [] };
-  const waiting = pause ? [pause.reason] : waitingReasons(run.name, control, [...presences.values()].filter(isLive));
-  return { state: 'running', reason: null, waiting };
+  const [stored, owner] = await Promise.all([run.pause(control.epoch).get(), liveOwner(run)]);
+  return stateUnder(run.name, pauseInForce(control, stored ?? unstored, Boolean(owner)), owner?.waiting ?? [UNDRIVEN]);
 }
 
-export function runStatus(
-  results: RunResults,
-  { state, reason, waiting }: RunState,
-  evidenceSpans?: Map<string, Span[]>,
-): RunStatus {
+/** The state of a run that has not ended. */
+export function stateUnder(name: string, pause: Pause | undefined, waiting: string[] = []): RunState {
+  if (!pause) return { state: 'running', reason: null, resumeCommand: null, waiting };
+  const resumeCommand = `vidqa resume ${name} ${pause.resumeFlag ?? ''}`.trim();
+  return { state: pause.cancelled ? 'cancelled' : 'paused', reason: pause.reason, resumeCommand, waiting: [] };
+}
+
+export function runStatus(results: RunResults, state: RunState, evidenceSpans?: Map<string, Span[]>): RunStatus {
   const { manifest, control } = results;
   return {
-    ...{ name: manifest.name, state, reason, waiting },
+    ...{ name: manifest.name, ...state },
     ...summariseRun(results, evidenceSpans),
     link: control.link ?? null,
     budget: control.budget ?? null,

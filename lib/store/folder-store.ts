@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, open, readdir, readFile, rename, rm, unlink, writeFile } from 'node:fs/promises';
+import { mkdir, open, readdir, readFile, rename, rm, stat, unlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Store } from './store';
 
@@ -30,6 +30,17 @@ export function folderStore(root: string): Store {
       // Windows cannot open a folder.
       if (sync && process.platform !== 'win32') await syncFolder(folder);
     },
+
+    async create(key, bytes) {
+      const path = pathOf(key);
+      await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+      return writeFile(path, bytes, { flag: 'wx', flush: true }).then(
+        () => true,
+        (error: NodeJS.ErrnoException) => (error.code === 'EEXIST' ? false : Promise.reject(error)),
+      );
+    },
+
+    modifiedAt: async (key) => (await stat(pathOf(key))).mtimeMs,
 
     async list(prefix) {
       const names = await unlessAbsent(readdir(pathOf(prefix)));

@@ -14,8 +14,21 @@ export async function getRecord<T>(store: Store, key: string, ifDamaged?: T): Pr
   }
 }
 
+const encode = (value: unknown): Buffer => gzipSync(JSON.stringify(value), { level: 1 });
+
 export function putRecord(store: Store, key: string, value: unknown, options?: { sync: boolean }): Promise<void> {
-  return store.put(key + SUFFIX, gzipSync(JSON.stringify(value), { level: 1 }), options);
+  return store.put(key + SUFFIX, encode(value), options);
+}
+
+export function createRecord(store: Store, key: string, value: unknown): Promise<boolean> {
+  return store.create(key + SUFFIX, encode(value));
+}
+
+/** How long ago a record was written. Both times are the store's, so this machine's clock does not matter. */
+export async function recordAgeMs(store: Store, key: string): Promise<number> {
+  await store.put('clock', new Uint8Array(1), { sync: false });
+  const [now, writtenAt] = await Promise.all([store.modifiedAt('clock'), store.modifiedAt(key + SUFFIX)]);
+  return now - writtenAt;
 }
 
 export function deleteRecord(store: Store, key: string): Promise<void> {

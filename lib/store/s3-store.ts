@@ -1,5 +1,11 @@
 import { posix } from 'node:path';
-import { DeleteObjectCommand, GetObjectCommand, PutObjectCommand, paginateListObjectsV2 } from '@aws-sdk/client-s3';
+import {
+  DeleteObjectCommand,
+  GetObjectCommand,
+  HeadObjectCommand,
+  PutObjectCommand,
+  paginateListObjectsV2,
+} from '@aws-sdk/client-s3';
 import { createS3Client, parseS3Url } from './s3-client';
 import type { Store } from './store';
 
@@ -24,6 +30,17 @@ export function s3Store(location: string): Store {
     async put(key, bytes) {
       await client.send(new PutObjectCommand({ Bucket, Key: keyOf(key), Body: bytes }));
     },
+
+    create: (key, bytes) =>
+      client.send(new PutObjectCommand({ Bucket, Key: keyOf(key), Body: bytes, IfNoneMatch: '*' })).then(
+        () => true,
+        // AWS gives the second of these to the loser of a race.
+        (error: Error) =>
+          /^(PreconditionFailed|ConditionalRequestConflict)$/.test(error.name) ? false : Promise.reject(error),
+      ),
+
+    modifiedAt: async (key) =>
+      Number((await client.send(new HeadObjectCommand({ Bucket, Key: keyOf(key) }))).LastModified),
 
     async list(prefix) {
       const names: string[] = [];

@@ -3,11 +3,9 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { RunRecords } from '../../activities/run-records';
 import { findProgram } from '../../infra/programs';
-import { hasEnded } from '../../lib/results/run-status';
-import { readRunResults, runResultsReader } from '../../lib/results/stored/run-results';
+import { hasEnded, readRunResults, runResultsReader } from '../../lib/results/stored/run-results';
 import { readStoredQuestions } from '../../lib/results/stored/stored-questions';
 import { folderStore } from '../../lib/store/folder-store';
-import { addPause, readPause } from '../../lib/store/runs/pauses';
 import { RunStore } from '../../lib/store/runs/run-store';
 import { useLab } from '../support/lab';
 import { makeNumberedVideo } from '../support/videos';
@@ -58,16 +56,15 @@ describe('in a run that has ended', () => {
 
   test('a damaged pause is still a pause', async () => {
     const run = runStore('calm');
-    const control = { ...(await run.control.get())!, epoch: 1 };
-    await addPause(run, control, { reason: 'Stop.' });
+    await run.addPause(1, { reason: 'Stop.' });
     damage(record('calm', 'pauses/1'));
-    expect((await readPause(run, control))?.reason).toMatch(/damaged/);
+    expect((await run.pause(1).get())?.reason).toMatch(/damaged/);
   });
 
   test('an outcome that is delivered twice counts once', async () => {
     const run = runStore('calm');
     const before = await readRunResults(run);
-    const records = await RunRecords.open(run, before.control);
+    const records = await RunRecords.open(run, before.control.epoch);
     const ended = {
       ref: { run: 'calm', question: 0, variant: 0, round: 0 },
       outcome: before.variants[0]!.rows[0]!.outcome!,

@@ -1,154 +1,107 @@
-import { APIError } from 'openai';
-import type { Batch } from 'openai/resources/batches';
-import type { RunGate } from '../budget/run-gate';
-import { classifyError } from '../classify-error';
-import { BatchClient, CALL_TIMEOUT_MS } from './batch-client';
+import type { BatchRound, BatchRoundResult } from '../../core/run-steps';
+import type { RunGate } from '../lease/run-gate';
+import { BATCH_CALL_MS, BatchGone, type BatchState, ProviderError } from '../providers/provider';
 import { collectBatch } from './collect-batch';
 import type { BatchDeps } from './draft-batch';
-import { Gathering } from './gathering';
 import { requestCount, type SentBatch } from './open-batches';
-import { PendingSteps } from './pending-steps';
 import { QueueRoom } from './queue-room';
 import { dropBatch, submitBatch } from './submit-batch';
 
-const LEAST_REST_MS = 300;
-const LONGEST_REST_MS = 60_000;
 /** A creation that was cut off may still be under way at the provider for this long. */
-const CREATION_MS = 2 * CALL_TIMEOUT_MS;
-const WAY_OUT = 'or resume with --no-batch';
+const CREATION_MS = 2 * BATCH_CALL_MS;
+/** Longer than the batch workflow's longest rest. */
+const NOTE_MS = 90_000;
 
-interface Rounds {
-  gathering: Gathering;
-  nextAt: number;
-  /** Rounds that met a fault since a batch was last collected. */
-  setbacks: number;
-  fault?: string;
-}
-
-/**
- * Collects one model's ended batches and submits new ones. It has no loop of its own: now and then, a waiting step
- * makes a round with it, under a claim. All that must outlive a worker is in the open batches and the pending steps.
- */
+/** Makes the batch workflow's rounds: it collects one model's ended batches, and submits new ones. */
 export class BatchPoller {
-  private readonly deps: BatchDeps & { client: BatchClient; queue: QueueRoom };
-  private readonly runs = new Map<string, Rounds>();
-  private readonly lookedAt = new WeakMap<SentBatch, number>();
+  private readonly deps: BatchDeps & { queue: QueueRoom };
+  /** When this worker first failed to find each batch, by its tag. */
+  private readonly missedAt = new Map<string, number>();
 
   constructor(deps: BatchDeps) {
-    this.deps = { ...deps, client: new BatchClient(deps.server), queue: new QueueRoom(deps.server.batchTokens) };
+    this.deps = { ...deps, queue: new QueueRoom(deps.endpoint.server?.batchTokens) };
   }
 
-  /** Returns at once when the run's last round is too recent, or under way. */
-  async round(gate: RunGate, signal: AbortSignal): Promise<void> {
-    const { workerDeps, openBatches } = this.deps;
-    const rounds = this.runs.get(gate.run.name) ?? { gathering: new Gathering(), nextAt: 0, setbacks: 0 };
-    this.runs.set(gate.run.name, rounds);
-    const startedAt = Date.now();
-    if (startedAt < rounds.nextAt) return;
-    rounds.nextAt = Infinity;
-    const { setbacks } = rounds;
+  async round({ pendingSteps, known }: BatchRound, gate: RunGate, signal: AbortSignal): Promise<BatchRoundResult> {
+    const { worker, endpoint, openBatches } = this.deps;
+    const openTags = (): string[] => openBatches.batches.map(({ tag }) => tag);
     try {
-      await workerDeps.claims.alone(openBatches.prefix, signal, async () => {
+      return await worker.claims.alone({ area: endpoint.key, name: openBatches.prefix, signal }, async () => {
         await openBatches.refresh();
-        for (const sent of openBatches.batches) await this.follow(sent, gate, rounds);
-        await this.submit(gate, rounds, signal);
+        for (const sent of openBatches.batches) await this.follow(sent, gate);
+        const whole = openBatches.batches.flatMap(({ parts }) => parts.filter(({ isCut }) => !isCut));
+        const out = new Set(whole.map(({ ticket }) => ticket));
+        const names = known?.join() === openTags().join() ? [] : pendingSteps.filter((name) => !out.has(name));
+        const done =
+          names.length > 0 ? await submitBatch(this.deps, gate, names, signal) : { ready: [], hasSent: false };
+        gate.report(this.news(), NOTE_MS);
+        // Another batch may fit beside one that was just sent.
+        return { ready: done.ready, open: done.hasSent ? undefined : openTags() };
       });
-      rounds.fault = undefined;
     } catch (error) {
-      if (!(error instanceof APIError) || signal.aborted) throw error;
-      rounds.fault = await this.faultOf(error, gate);
-      rounds.setbacks++;
-    } finally {
-      const restMs = LEAST_REST_MS * 2 ** (rounds.setbacks > setbacks ? rounds.setbacks : 0);
-      rounds.nextAt = Date.now() + Math.min(LONGEST_REST_MS, Math.max(restMs, Date.now() - startedAt));
+      if (!(error instanceof ProviderError) || signal.aborted) throw error;
+      const { fault } = error;
+      const said = `The Batch API of ${endpoint.name} says: ${fault.message}`;
+      if (fault.kind === 'account') throw await gate.raise({ reason: `${said} ${fault.remedy}.` });
+      gate.report(said, NOTE_MS);
+      return { ready: [] };
     }
   }
 
   /** What a run's steps are waiting for, for `status`. */
-  news(run: string): string {
+  private news(): string {
     const { endpoint, openBatches } = this.deps;
     const { batches } = openBatches;
-    const fault = this.runs.get(run)?.fault;
-    if (fault) return `The Batch API of ${endpoint.name} says: ${fault}`;
-    if (batches.length === 0) return `Requests are being gathered into a batch for ${endpoint.name}.`;
+    if (batches.length === 0) return '';
     const requests = requestCount(batches.flatMap(({ parts }) => parts));
     const since = new Date(Math.min(...batches.map(({ at }) => at))).toISOString();
     return `The model ${endpoint.name} has had ${requests} request(s) in ${batches.length} batch(es) since ${since}. A batch may take 24 hours.`;
   }
 
-  close(): Promise<void> {
-    return this.deps.client.close();
-  }
-
-  private async submit(gate: RunGate, { gathering }: Rounds, signal: AbortSignal): Promise<void> {
-    const { openBatches, endpoint } = this.deps;
-    const out = new Set(
-      openBatches.batches.flatMap(({ parts }) => parts.flatMap((part) => (part.isCut ? [] : part.ticket))),
-    );
-    const names = (await new PendingSteps(gate.run, endpoint.key).names()).filter((name) => !out.has(name));
-    if (gathering.isOver(names, openBatches.batches.length)) await submitBatch(this.deps, gate, names, signal);
-  }
-
-  private async follow(sent: SentBatch, gate: RunGate, rounds: Rounds): Promise<void> {
-    const { client, openBatches, queue, workerDeps } = this.deps;
-    const ageMs = Date.now() - sent.at;
-    if (Date.now() - (this.lookedAt.get(sent) ?? 0) < Math.min(ageMs / 10, LONGEST_REST_MS)) return;
+  private async follow(sent: SentBatch, gate: RunGate): Promise<void> {
+    const { api, openBatches, queue, worker } = this.deps;
     const isOwn = sent.run === gate.run.name;
     let reason: string | undefined;
     try {
-      const batch = await client.find(sent);
-      this.lookedAt.set(sent, Date.now());
+      const batch = await api.find(sent);
       if (!batch) {
-        if (ageMs > CREATION_MS) await dropBatch(this.deps, sent);
-      } else if (batch.status === 'failed') {
-        rounds.setbacks++;
-        reason = await this.refused(sent, batch);
-      } else if (['completed', 'expired', 'cancelled'].includes(batch.status)) {
-        reason = await collectBatch(this.deps, sent, batch, client.lines(batch));
+        const missedAt = this.missedAt.get(sent.tag) ?? performance.now();
+        this.missedAt.set(sent.tag, missedAt);
+        if (performance.now() - missedAt > CREATION_MS) await dropBatch(this.deps, sent);
+      } else if (batch.refusal) {
+        reason = await this.refused(sent, batch.refusal);
+      } else if (batch.hasEnded) {
+        reason = await collectBatch(this.deps, sent, batch);
         await openBatches.remove(sent);
-        await client.deleteFiles([sent.file, batch.output_file_id, batch.error_file_id]);
+        worker.holder.announceStoreChange();
+        await api.deleteFiles([sent.file, ...batch.files]);
         queue.passed();
-        rounds.setbacks = 0;
       } else {
         if (!sent.id) await openBatches.put({ ...sent, id: batch.id });
         // The run has gone online. What the batch has done by now is still delivered.
         const isUnwanted = isOwn && !sent.parts.some(({ role }) => gate.control.batch.includes(role));
-        if (isUnwanted && batch.status === 'in_progress') await client.cancel(batch.id).catch(() => {});
+        if (isUnwanted && batch.status === 'in_progress') await api.cancel(batch.id);
       }
     } catch (error) {
-      if (!(error instanceof APIError && error.status === 404)) throw error;
+      if (!(error instanceof BatchGone)) throw error;
       throw await gate.raise({
         reason:
           `The provider has no batch ${sent.id ?? sent.tag}, or no longer has its output. Resume with the URL and ` +
-          `key that sent it. To buy its requests again, delete ${workerDeps.store.location}/${openBatches.prefix}/${sent.tag}.json.gz.`,
+          `key that sent it. To buy its requests again, delete ${worker.store.location}/${openBatches.prefix}/${sent.tag}.json.gz.`,
       });
     }
     if (reason && isOwn) throw await gate.raise({ reason });
   }
 
   /** Drops a batch that failed validation. Returns a reason to pause, unless a smaller batch may pass. */
-  private async refused(sent: SentBatch, { errors }: Batch): Promise<string | undefined> {
-    const { queue, server, endpoint } = this.deps;
+  private async refused(sent: SentBatch, refusal: NonNullable<BatchState['refusal']>): Promise<string | undefined> {
+    const { message, queueLimit } = refusal;
     await dropBatch(this.deps, sent);
-    const [error = { message: 'It gave no reason.' }] = errors?.data ?? [];
-    const { message } = classifyError(error, server);
-    if (error.code === 'token_limit_exceeded') {
-      const stated = Number(/limit: ([\d,]+)/i.exec(message)?.[1]?.replaceAll(',', '')) || undefined;
-      queue.refused(sent, stated);
-      const neverFits = requestCount(sent.parts) === 1 && sent.tokens > (stated ?? Infinity);
+    if (queueLimit !== undefined) {
+      this.deps.queue.refused(sent, queueLimit);
+      const neverFits = requestCount(sent.parts) === 1 && sent.tokens > queueLimit;
       if (!neverFits) return undefined;
     }
-    return `The model ${endpoint.name} refused a batch: ${message} Mend that and resume, ${WAY_OUT}.`;
-  }
-
-  /** Pauses the run for an error that waiting does not cure. */
-  private async faultOf(error: APIError, gate: RunGate): Promise<string> {
-    const verdict = classifyError(error, this.deps.server);
-    if (verdict.kind !== 'account' && verdict.kind !== 'request') return verdict.message;
-    const isUnserved = verdict.kind === 'request' || error.status === 404 || error.status === 405;
-    const remedy = isUnserved ? `Use a server that takes batches, ${WAY_OUT}` : `${verdict.remedy}`;
-    throw await gate.raise({
-      reason: `The Batch API of ${this.deps.endpoint.name} says: ${verdict.message} ${remedy}.`,
-    });
+    return `The model ${this.deps.endpoint.name} refused a batch: ${message} Mend that and resume, or resume with --no-batch.`;
   }
 }

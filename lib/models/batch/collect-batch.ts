@@ -1,15 +1,11 @@
-import type { Batch } from 'openai/resources/batches';
-import type { ChatCompletion } from 'openai/resources/chat/completions';
 import pMap from 'p-map';
-import { type Failure, messageOf } from '../../core/failure';
+import type { Failure } from '../../core/failure';
 import type { Spending } from '../../core/outcome';
 import { addUsage, noUsage, sumUsage } from '../../core/usage';
 import { RunStore } from '../../store/runs/run-store';
-import { replyOf } from '../chat-body';
-import { classifyError } from '../classify-error';
+import type { BatchState } from '../providers/provider';
 import { type Reply, usageOf } from '../reply';
 import { logprobsFault } from '../reply-faults';
-import type { OutputLine } from './batch-client';
 import type { BatchDeps } from './draft-batch';
 import { customId, type Part, type SentBatch } from './open-batches';
 import { PendingSteps } from './pending-steps';
@@ -17,7 +13,7 @@ import { PendingSteps } from './pending-steps';
 /** A step fails when this many batches have brought it nothing. */
 const MOST_EMPTY_BATCHES = 4;
 
-interface Yield {
+interface PartResult {
   part: Part;
   replies: Map<string, Reply>;
   failure?: Failure;
@@ -30,54 +26,43 @@ interface Yield {
  * Returns a reason to pause the run, if the output holds one.
  */
 export async function collectBatch(
-  { workerDeps, endpoint, server, openBatches }: BatchDeps,
+  { worker, endpoint, openBatches }: BatchDeps,
   sent: SentBatch,
-  { status }: Batch,
-  lines: AsyncIterable<OutputLine>,
+  { status, results }: BatchState,
 ): Promise<string | undefined> {
-  const yields = sent.parts.map((part): Yield => ({ part, replies: new Map() }));
+  const partResults = sent.parts.map((part): PartResult => ({ part, replies: new Map() }));
   const awaited = new Map(
-    yields.flatMap((into, index) => into.part.keys.map((key) => [customId(index, key), { into, key }] as const)),
+    partResults.flatMap((into, index) => into.part.keys.map((key) => [customId(index, key), { into, key }] as const)),
   );
   const rows = new Map<string, Spending>();
   let reason: string | undefined;
 
-  function take(into: Yield, key: string, reply: Reply): void {
+  function take(into: PartResult, key: string, reply: Reply): void {
     const { variant, stage, role, letters } = into.part;
     const account = JSON.stringify([variant, stage, role]);
     const row = rows.get(account) ?? { variant, stage, role, cacheHits: 0, ...noUsage() };
     rows.set(account, addUsage(row, usageOf(reply, sent.prices)));
-    const declined = reply.refusal || reply.finish === 'content_filter';
-    const fault = letters && !declined && logprobsFault(endpoint.name, reply, letters);
+    const fault = logprobsFault(endpoint.name, reply, letters);
     if (fault) reason = fault;
     else into.replies.set(key, reply);
   }
 
-  for await (const { custom_id, response, error } of lines) {
-    const { into, key } = awaited.get(custom_id) ?? {};
+  for await (const { id, reply, fault } of results()) {
+    const { into, key } = awaited.get(id) ?? {};
     if (!into || !key) continue;
-    awaited.delete(custom_id);
-    if (response?.status_code === 200) {
-      try {
-        take(into, key, { ...replyOf(response.body as ChatCompletion, 0), halfPrice: true });
-      } catch (thrown) {
-        into.fault = messageOf(thrown);
-      }
-      continue;
-    }
-    const verdict = classifyError({ ...(error ?? response?.body?.error), status: response?.status_code }, server);
-    const { message } = verdict;
-    if (verdict.kind === 'request') into.failure = { cause: verdict.cause, message };
-    else if (verdict.kind !== 'account') into.fault = message;
-    else reason = `The model ${endpoint.name} says: ${message} ${verdict.remedy}.`;
+    awaited.delete(id);
+    if (reply) take(into, key, reply);
+    else if (fault?.kind === 'request') into.failure = { cause: fault.cause, message: fault.message };
+    else if (fault?.kind === 'account') reason = `The model ${endpoint.name} says: ${fault.message} ${fault.remedy}.`;
+    else into.fault = fault?.message;
   }
 
   const spending = [...rows.values()];
   await openBatches.charge(sent, sumUsage(spending).dollars ?? 0, spending);
-  const pendingSteps = new PendingSteps(new RunStore(workerDeps.store, sent.run), endpoint.key);
+  const pendingSteps = new PendingSteps(new RunStore(worker.store, sent.run), endpoint.key);
 
   // The pending step comes first: a step takes it away as soon as its replies are there.
-  async function deliver({ part, replies, failure, fault = `The batch is ${status}.` }: Yield): Promise<void> {
+  async function deliver({ part, replies, failure, fault = `The batch is ${status}.` }: PartResult): Promise<void> {
     const pending = await pendingSteps.get(part.ticket);
     if (pending) {
       if (replies.size > 0 || !reason) pending.brought[sent.tag] = replies.size;
@@ -87,11 +72,11 @@ export async function collectBatch(
       }
       await pendingSteps.put(part.ticket, pending);
     }
-    await workerDeps.replyCaches.using({ model: endpoint.key, scope: part.scope }, (cache) => {
+    await worker.replyCaches.using({ model: endpoint.key, scope: part.scope }, (cache) => {
       for (const [key, reply] of replies) if (!cache.replies.has(key)) cache.add(key, reply);
       return cache.save();
     });
   }
-  await pMap(yields, deliver, { concurrency: 16 });
+  await pMap(partResults, deliver, { concurrency: 16 });
   return reason;
 }

@@ -1,13 +1,12 @@
 import { open } from 'node:fs/promises';
 import { getMedia } from '../../store/media';
-import type { RunGate } from '../budget/run-gate';
 import { CallProgress } from '../call-progress';
-import { chatBody } from '../chat-body';
-import type { Endpoint, Server } from '../endpoint';
-import type { WorkerDeps } from '../fleet/worker-deps';
+import type { Endpoint } from '../endpoint';
+import type { RunGate } from '../lease/run-gate';
+import type { WorkerDeps } from '../lease/worker-deps';
+import type { BatchApi } from '../providers/provider';
 import { usageOf } from '../reply';
-import { type ChatRequest, estimateTokens } from '../request';
-import { CHAT_URL } from './batch-client';
+import { estimateTokens, type ModelRequest } from '../request';
 import { customId, type OpenBatches, type Part } from './open-batches';
 import { type PendingStep, PendingSteps } from './pending-steps';
 
@@ -19,9 +18,9 @@ const MEASURES = ['dollars', 'tokens', 'requests', 'bytes'] as const;
 export type Size = Record<(typeof MEASURES)[number], number>;
 
 export interface BatchDeps {
-  workerDeps: WorkerDeps;
+  worker: WorkerDeps;
   endpoint: Endpoint;
-  server: Server;
+  api: BatchApi;
   openBatches: OpenBatches;
 }
 
@@ -30,23 +29,25 @@ export interface Draft {
   size: Size;
   /** The limit that kept a request out. */
   fullOf?: keyof Size;
+  /** The pending steps that have nothing more to wait for. */
+  ready: string[];
 }
 
 /** Writes a batch's input file, line by line: the named pending steps' open requests, as far as `room` goes. */
 export async function draftBatch(
-  { workerDeps, endpoint: { identity, key: model }, server, openBatches }: BatchDeps,
+  { worker, endpoint: { identity, key: model }, api, openBatches }: BatchDeps,
   gate: RunGate,
   names: string[],
   room: Size,
   path: string,
 ): Promise<Draft> {
   const pendingSteps = new PendingSteps(gate.run, model);
-  const draft: Draft = { parts: [], size: { dollars: 0, tokens: 0, requests: 0, bytes: 0 } };
+  const draft: Draft = { parts: [], ready: [], size: { dollars: 0, tokens: 0, requests: 0, bytes: 0 } };
   const { parts, size } = draft;
   const taken = new Map<string, Set<string>>();
   const file = await open(path, 'w');
 
-  function sizeOf(request: ChatRequest, line: string): Size {
+  function sizeOf(request: ModelRequest, line: string): Size {
     const tokens = estimateTokens(request);
     const expected = { text: '', input: tokens, output: request.maxTokens ?? USUAL_OUTPUT_TOKENS, ms: 0, served: '' };
     const { dollars } = usageOf({ ...expected, halfPrice: true }, gate.control.prices[model]);
@@ -54,15 +55,14 @@ export async function draftBatch(
   }
 
   /** Returns what the pending step's step must be told, if anything. */
-  async function fill(part: Part, requests: ChatRequest[]): Promise<Partial<PendingStep> | undefined> {
+  async function fill(part: Part, requests: ModelRequest[]): Promise<Partial<PendingStep> | undefined> {
     const out = taken.get(part.scope) ?? openBatches.keysOut(part.scope);
     taken.set(part.scope, out);
     for (const request of requests) {
       if (out.has(request.key)) continue;
-      const pictures = await Promise.all(request.footage.map((key) => getMedia(workerDeps.store, key)));
+      const pictures = await Promise.all(request.footage.map((key) => getMedia(worker.store, key)));
       if (!pictures.every((picture) => picture !== undefined)) return { lacksFootage: true };
-      const body = chatBody(identity, { ...server, serviceTier: undefined }, request, pictures);
-      const line = `${JSON.stringify({ custom_id: customId(parts.length, request.key), method: 'POST', url: CHAT_URL, body })}\n`;
+      const line = api.line(customId(parts.length, request.key), request, pictures);
       const more = sizeOf(request, line);
       if (more.bytes > room.bytes) {
         return { failure: { cause: 'too long', message: `A request of ${more.bytes} bytes fits in no batch.` } };
@@ -84,22 +84,28 @@ export async function draftBatch(
 
   try {
     for (const name of names) {
-      if (draft.fullOf || gate.pause) break;
       const pending = await pendingSteps.get(name);
-      if (!pending || pending.failure || pending.lacksFootage) continue;
-      const { step } = pending;
-      const { scope, variant, stage, role, letters } = step;
-      if (!gate.control.batch.includes(role)) {
-        await pendingSteps.delete(name);
+      if (!pending || pending.failure || pending.lacksFootage) {
+        draft.ready.push(name);
         continue;
       }
-      const requests = await workerDeps.replyCaches.using(step, async ({ replies }) =>
+      const { step } = pending;
+      const { scope, variant, stage, role, letters } = step;
+      const requests = await worker.replyCaches.using(step, async ({ replies }) =>
         new CallProgress(step, identity).advance(replies).map(({ request }) => request),
       );
+      if (!gate.control.batch.includes(role)) {
+        // An online step waits only while a batch has one of its requests.
+        if (openBatches.hasAny(scope, requests)) continue;
+        await pendingSteps.delete(name);
+        draft.ready.push(name);
+        continue;
+      }
       const part: Part = { ticket: name, scope, variant, stage, role, letters, keys: [] };
-      const news = await fill(part, requests);
+      const news = draft.fullOf || gate.pause ? undefined : await fill(part, requests);
       if (news) await pendingSteps.put(name, { ...pending, ...news });
       if (news) part.isCut = true;
+      if (news || requests.length === 0) draft.ready.push(name);
       if (part.keys.length > 0) parts.push(part);
     }
   } finally {

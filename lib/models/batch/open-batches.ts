@@ -5,9 +5,11 @@ import { coalesced } from '../../store/coalesced';
 import { deleteRecord, getRecord, putRecord, recordNames } from '../../store/records';
 import { RunStore } from '../../store/runs/run-store';
 import type { Store } from '../../store/store';
+import type { BatchAddress } from '../providers/provider';
 
 /** One pending step's requests in a batch. */
 export interface Part extends Pick<CallStep, 'scope' | 'variant' | 'stage' | 'role' | 'letters'> {
+  /** The pending step's name. */
   ticket: string;
   keys: string[];
   /** The batch had no room for the rest. */
@@ -15,14 +17,8 @@ export interface Part extends Pick<CallStep, 'scope' | 'variant' | 'stage' | 'ro
 }
 
 /** A batch whose replies are not in the reply caches yet. It is recorded before it is created. */
-export interface SentBatch {
-  /** Ours. The provider keeps it in the batch's metadata. */
-  tag: string;
-  /** The provider's, once it is known. */
-  id?: string;
-  file: string;
+export interface SentBatch extends BatchAddress {
   run: string;
-  at: number;
   prices?: Prices;
   /** Estimated input tokens: its own, and those of the batches that were out before it. */
   tokens: number;
@@ -62,6 +58,11 @@ export class OpenBatches {
     );
   }
 
+  hasAny(scope: string, requests: { key: string }[]): boolean {
+    const out = this.keysOut(scope);
+    return requests.some(({ key }) => out.has(key));
+  }
+
   async put(batch: SentBatch): Promise<void> {
     await putRecord(this.store, `${this.prefix}/${batch.tag}`, batch);
     await this.refresh();
@@ -77,6 +78,6 @@ export class OpenBatches {
    * estimate with no rows, which keeps that much of the budget from other calls.
    */
   charge({ run, tag }: SentBatch, dollars: number, spending: Spending[] = []): Promise<void> {
-    return new RunStore(this.store, run).meter(`batch-${tag}`).put({ spending, dollars, claim: 0, busy: false });
+    return new RunStore(this.store, run).meter(`batch-${tag}`).put({ spending, dollars });
   }
 }

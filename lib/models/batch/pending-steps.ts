@@ -4,7 +4,7 @@ import { digestOf } from '../../store/digest';
 import { deleteRecord, getRecord, putRecord, recordNames } from '../../store/records';
 import type { RunStore } from '../../store/runs/run-store';
 
-/** A step that waits for batches. The step writes it once and takes it away; in between, only the poller changes it. */
+/** A step that waits for batches. The step writes it once and takes it away; in between, only the batch workflow's rounds change it. */
 export interface PendingStep {
   step: CallStep;
   /** How many replies each batch brought it, by the batch's tag. */

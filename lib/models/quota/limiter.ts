@@ -1,7 +1,8 @@
+import type { Limits } from '../../core/model';
 import type { Origin } from '../../core/steps';
 import { TokenBucket } from './token-bucket';
 
-/** Who waits. When its signal aborts, call `Limiter.dismiss`. */
+/** Who waits for a turn. It leaves the line when its signal aborts. */
 export interface Applicant extends Pick<Origin, 'run' | 'order'> {
   signal: AbortSignal;
 }
@@ -9,16 +10,9 @@ export interface Applicant extends Pick<Origin, 'run' | 'order'> {
 interface Waiter {
   applicant: Applicant;
   tokens: number;
-  /** It has a slot from an earlier turn, and waits for the rates alone. */
-  seated: boolean;
+  hasSlot: boolean;
   resolve(): void;
   reject(reason: unknown): void;
-}
-
-export interface Allowance {
-  concurrency: number;
-  rpm: number;
-  tpm: number;
 }
 
 /** Gives out turns within one process: to the runs in rotation, and within a run to the earliest question. */
@@ -29,10 +23,11 @@ export class Limiter {
   private readonly tokens = new TokenBucket();
   /** In the order of the rotation. No line is empty. */
   private readonly lines = new Map<string, Waiter[]>();
-  private seated: Waiter[] = [];
+  private retrying: Waiter[] = [];
+  private readonly watched = new WeakSet<AbortSignal>();
   private timer: NodeJS.Timeout | undefined;
 
-  allow({ concurrency, rpm, tpm }: Allowance): void {
+  allow({ concurrency, rpm, tpm }: Required<Limits>): void {
     const now = performance.now();
     this.concurrency = concurrency;
     this.requests.setRate(rpm, now);
@@ -42,44 +37,51 @@ export class Limiter {
     this.dispatch();
   }
 
-  /** Resolves with a slot, which `release` gives back. With `seated`, the applicant has one and keeps it. */
-  turn(applicant: Applicant, tokens = 0, seated = false): Promise<void> {
+  async inTurn<T>(applicant: Applicant, tokens: number, work: () => Promise<T>): Promise<T> {
+    await this.turn(applicant, tokens, false);
+    try {
+      return await work();
+    } finally {
+      this.inFlight--;
+      this.dispatch();
+    }
+  }
+
+  /** With `hasSlot`, the applicant has its slot already, and waits for the rates alone. */
+  turn(applicant: Applicant, tokens: number, hasSlot: boolean): Promise<void> {
+    const { signal } = applicant;
+    if (!this.watched.has(signal)) signal.addEventListener('abort', () => this.dismiss(applicant), { once: true });
+    this.watched.add(signal);
     return new Promise((resolve, reject) => {
-      applicant.signal.throwIfAborted();
-      const waiter = { applicant, tokens, seated, resolve, reject };
-      if (seated) this.seated.push(waiter);
+      signal.throwIfAborted();
+      const waiter = { applicant, tokens, hasSlot, resolve, reject };
+      if (hasSlot) this.retrying.push(waiter);
       else {
         const line = this.lines.get(applicant.run) ?? [];
-        const later = line.findIndex((other) => other.applicant.order > applicant.order);
-        line.splice(later < 0 ? line.length : later, 0, waiter);
+        line.splice(line.findLastIndex((other) => other.applicant.order <= applicant.order) + 1, 0, waiter);
         this.lines.set(applicant.run, line);
       }
       this.dispatch();
     });
   }
 
-  release(): void {
-    this.inFlight--;
-    this.dispatch();
-  }
-
   correctTokens(difference: number): void {
     this.tokens.use(difference);
   }
 
-  dismiss(applicant: Applicant): void {
+  private dismiss({ run, signal }: Applicant): void {
     const stays = (waiter: Waiter): boolean => {
-      if (waiter.applicant === applicant) waiter.reject(applicant.signal.reason);
-      return waiter.applicant !== applicant;
+      if (waiter.applicant.signal === signal) waiter.reject(signal.reason);
+      return waiter.applicant.signal !== signal;
     };
-    this.seated = this.seated.filter(stays);
-    const line = this.lines.get(applicant.run)?.filter(stays);
-    if (line?.length) this.lines.set(applicant.run, line);
-    else this.lines.delete(applicant.run);
+    this.retrying = this.retrying.filter(stays);
+    const line = this.lines.get(run)?.filter(stays);
+    if (line?.length) this.lines.set(run, line);
+    else this.lines.delete(run);
   }
 
   private dispatch(): void {
-    while (!this.timer && (this.seated.length > 0 || (this.lines.size > 0 && this.inFlight < this.concurrency))) {
+    while (!this.timer && (this.retrying.length > 0 || (this.lines.size > 0 && this.inFlight < this.concurrency))) {
       const now = performance.now();
       const waitMs = Math.max(this.requests.waitMs(now), this.tokens.waitMs(now));
       if (waitMs > 0) {
@@ -90,8 +92,8 @@ export class Limiter {
         this.timer = setTimeout(wake, Math.min(waitMs, 1000));
         return;
       }
-      const waiter = this.seated.shift() ?? this.nextInLine();
-      if (!waiter.seated) this.inFlight++;
+      const waiter = this.retrying.shift() ?? this.nextInLine();
+      if (!waiter.hasSlot) this.inFlight++;
       this.requests.use(1);
       this.tokens.use(waiter.tokens);
       waiter.resolve();

@@ -1,51 +1,52 @@
-import type { Limits } from '../../core/model';
-import type { Stake } from '../../store/fleet/presence';
+import type { Lease, QuotaRequest } from '../../core/lease';
+import { type Limits, limitsInForce, lowestLimits } from '../../core/model';
+import { type LeasePart, Use } from '../lease/lease-part';
+import type { CallContext } from '../pipeline/call';
 import { AdaptiveRate } from './adaptive-rate';
-import { type Allowance, type Applicant, Limiter } from './limiter';
-import { fairShare, lowestLimits, type PeerStake, type Share, unheld, wholeQuota } from './shares';
+import { type Applicant, Limiter } from './limiter';
 
 /** A little under the limit, since requests do not arrive as evenly as they leave. */
 const HEADROOM = 0.985;
 /** A worker with no share starts no call, but must be able to finish those that it is retrying, which hold slots. */
 const LEAVING_FRACTION = 0.1;
-const ACTIVE_MS = 1000;
 /** The first reply names the provider's limits, or a bad key. Until then, or for this long, only a few calls go. */
 const FIRST_CALLS = { count: 8, ms: 1000 };
 
-/** This worker's share of one model's quota. */
-export class ModelQuota {
+type Caller = Pick<CallContext, 'step' | 'gate' | 'stop'>;
+
+const applicantOf = ({ step: { run, order }, stop: { signal } }: Caller): Applicant => ({ run, order, signal });
+
+/** This worker's share of one quota, as its lease gives it. */
+export class ModelQuota implements LeasePart {
   readonly limiter: Limiter = new Limiter();
   private readonly adaptiveRate = new AdaptiveRate();
-  private readonly applicants = new Map<Applicant, Limits>();
-  private wanted: Limits = {};
+  /** The runs that have calls for it, once for each model entry that they call. */
+  private readonly users = new Map<string, Pick<Caller, 'gate'> & { model: string; use: Use }>();
   private learned: Limits = {};
-  private manual: Limits = {};
-  private peers: PeerStake[] = [];
-  private announced: Share = { slots: 0, fraction: 0 };
-  private held: Share = { slots: 0, fraction: 0 };
-  private activeAt = -Infinity;
+  private grant: Lease['quotas'][string] | undefined;
   private cautiousUntil = Infinity;
 
-  /** `hurry` asks for an exchange with the other workers ahead of time. */
-  constructor(private readonly hurry: () => void) {}
+  constructor(
+    private readonly key: string,
+    private readonly renewSoon: () => void,
+  ) {}
 
-  /** Counts the applicant's limits in, and this worker as active, until `work` ends. */
-  async serving<T>(applicant: Applicant, limits: Limits, work: () => Promise<T>): Promise<T> {
-    const before = JSON.stringify([this.isActive(), this.wanted]);
-    applicant.signal.addEventListener('abort', () => this.limiter.dismiss(applicant), { once: true });
-    this.applicants.set(applicant, limits);
-    this.cautiousUntil = Math.min(this.cautiousUntil, performance.now() + FIRST_CALLS.ms);
-    this.wanted = lowestLimits([...new Set(this.applicants.values())]);
-    if (JSON.stringify([true, this.wanted]) !== before) {
+  /** Does `work` in a slot, once the rates allow a call of this many tokens. */
+  inTurn<T>(caller: Caller, tokens: number, work: () => Promise<T>): Promise<T> {
+    const { gate, step } = caller;
+    const name = `${step.run} ${step.model}`;
+    const user = this.users.get(name) ?? { gate, model: step.model, use: new Use() };
+    if (!this.users.has(name)) {
+      this.users.set(name, user);
       this.apply();
-      this.hurry();
+      this.renewSoon();
     }
-    try {
-      return await work();
-    } finally {
-      this.applicants.delete(applicant);
-      this.activeAt = performance.now();
-    }
+    return user.use.during(() => this.limiter.inTurn(applicantOf(caller), tokens, work));
+  }
+
+  /** A turn at the rates alone, for a call that has its slot. */
+  nextTry(caller: Caller, tokens: number): Promise<void> {
+    return this.limiter.turn(applicantOf(caller), tokens, true);
   }
 
   /** Hears how a request fared, and what the reply said of the provider's limits. */
@@ -59,54 +60,38 @@ export class ModelQuota {
     this.apply();
   }
 
-  stake(): Stake {
-    const { slots, fraction } = this.announced;
-    const { wanted, learned } = this;
-    return { active: this.isActive(), wanted, learned, slots: Math.max(slots, this.limiter.inFlight), fraction };
+  ask({ quotas }: { quotas: Record<string, QuotaRequest> }): void {
+    for (const [name, { use }] of this.users) if (use.isIdle) this.users.delete(name);
+    if (this.users.size > 0) {
+      const { slots = 0, fraction = 0 } = this.grant ?? {};
+      const held = { slots: Math.max(slots, this.limiter.inFlight), fraction };
+      quotas[this.key] = { sources: this.sources(), learned: this.learned, held };
+    } else this.take(undefined);
   }
 
-  /** The stake to show the others. A smaller share holds at once; a larger one only after `settle`. */
-  announce(): Stake {
-    if (this.applicants.size > 0) this.wanted = lowestLimits([...new Set(this.applicants.values())]);
-    this.announced = this.due();
-    const { slots, fraction } = this.announced;
-    this.held = { slots: Math.min(slots, this.held.slots), fraction: Math.min(fraction, this.held.fraction) };
+  take(lease: Pick<Lease, 'quotas'> | undefined): void {
+    this.grant = lease?.quotas[this.key];
+    if (this.grant?.slots && this.cautiousUntil === Infinity) {
+      this.cautiousUntil = performance.now() + FIRST_CALLS.ms;
+      setTimeout(() => this.apply(), FIRST_CALLS.ms + 1).unref();
+    }
     this.apply();
-    return this.stake();
   }
 
-  settle(peers: PeerStake[], manual: Limits): void {
-    this.peers = peers;
-    this.manual = manual;
-    this.held = unheld(this.announced, peers, this.whole().concurrency);
-    this.apply();
-    const { slots, fraction } = this.due();
-    if (slots !== this.announced.slots || Math.abs(fraction - this.announced.fraction) > 0.01) this.hurry();
+  private sources(): QuotaRequest['sources'] {
+    return [...this.users.values()].map(({ gate, model }) => ({ model, ...gate.limitsOf(model) }));
   }
 
-  private due(): Share {
-    const { concurrency } = this.whole();
-    return unheld(fairShare(this.isActive(), this.peers, concurrency), this.peers, concurrency);
-  }
-
-  private whole(): Allowance {
-    const { wanted, learned } = this;
-    return wholeQuota([{ wanted, learned }, ...this.peers.filter(({ active }) => active)], this.manual);
-  }
-
-  private isActive(): boolean {
-    return this.applicants.size > 0 || performance.now() - this.activeAt < ACTIVE_MS;
-  }
-
+  /** A lower limit that this worker knows of holds at once, before the next lease has it. */
   private apply(): void {
-    const whole = this.whole();
-    const { slots, fraction } = unheld(this.held, this.peers, whole.concurrency);
-    const partOf = (rate: number): number =>
-      rate === Infinity ? rate : rate * (slots === 0 ? LEAVING_FRACTION : fraction) * HEADROOM;
+    const { slots = 0, fraction = 0, whole = {} } = this.grant ?? {};
+    const known = limitsInForce(this.sources(), [this.learned]);
+    const { rpm = Infinity, tpm = Infinity } = lowestLimits([whole, known]);
+    const part = (fraction || LEAVING_FRACTION) * HEADROOM;
     this.limiter.allow({
       concurrency: Math.min(slots, performance.now() < this.cautiousUntil ? FIRST_CALLS.count : Infinity),
-      rpm: Math.min(partOf(whole.rpm), this.adaptiveRate.rpm),
-      tpm: partOf(whole.tpm),
+      rpm: Math.min(rpm * part, this.adaptiveRate.rpm),
+      tpm: tpm * part,
     });
   }
 }

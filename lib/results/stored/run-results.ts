@@ -1,11 +1,9 @@
 import pMap from 'p-map';
-import type { Control } from '../../core/control';
+import { type Control, recordsDamaged } from '../../core/control';
 import { InputError } from '../../core/input-error';
 import type { IndexedQuestion, Manifest, Variant } from '../../core/manifest';
 import type { Outcome, Spending } from '../../core/outcome';
-import { recordsDamaged } from '../../store/runs/pauses';
-import { type OutcomePage, outcomeKey, PAGE_SIZE, pageOf, type RunStore } from '../../store/runs/run-store';
-import { hasEnded } from '../run-status';
+import { type OutcomePage, outcomeIn, PAGE_SIZE, pageOf, type RunStore } from '../../store/runs/run-store';
 
 export interface ResultRow {
   /** The question's place in the run. */
@@ -30,6 +28,10 @@ export interface RunResults {
   variants: VariantResults[];
   /** What was really bought: a row per worker, variant and stage. */
   spending: Spending[];
+}
+
+export function hasEnded({ variants }: RunResults): boolean {
+  return variants.every(({ rows }) => rows.every(({ outcome }) => outcome));
 }
 
 /** With `control`, as they would be under it. */
@@ -57,7 +59,7 @@ export function runResultsReader(run: RunStore, assumed?: Control): () => Promis
       throw new InputError(starting + recordsDamaged(run.store.location).reason);
     }
 
-    // A resume may come with `retry`, which empties slots.
+    // A new launch may reopen questions that had ended.
     if (control.epoch !== epoch) fullPages.clear();
     epoch = control.epoch;
     const pageSlots = PAGE_SIZE * manifest.variants.length;
@@ -67,7 +69,9 @@ export function runResultsReader(run: RunStore, assumed?: Control): () => Promis
     const readPage = async (number: number): Promise<void> => {
       const page = (await run.outcomes(number).get()) ?? {};
       pages.set(number, page);
-      const ended = Object.values(page).filter(({ state }) => state !== 'pending');
+      const ended = Object.entries(page).filter(
+        ([key, { state, round }]) => state !== 'pending' && round >= (control.rounds?.[key] ?? 0),
+      );
       if (ended.length === pageSlots) fullPages.set(number, page);
     };
     await pMap(unread, readPage, { concurrency: 32 });
@@ -78,8 +82,8 @@ export function runResultsReader(run: RunStore, assumed?: Control): () => Promis
       variant,
       rows: questions.flatMap((question, at): ResultRow[] => {
         if (variant.examples.includes(question.id)) return [];
-        const slot = pages.get(pageOf(at))?.[outcomeKey({ question: at, variant: variantIndex })];
-        return [{ index: at, question, outcome: slot?.state === 'pending' ? undefined : slot }];
+        const { outcome } = outcomeIn(pages.get(pageOf(at)), { question: at, variant: variantIndex }, control);
+        return [{ index: at, question, outcome }];
       }),
     }));
     const spending = [...meters.values()].flatMap((meter) => meter.spending);

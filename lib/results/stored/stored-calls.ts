@@ -3,11 +3,11 @@ import type { Manifest } from '../../core/manifest';
 import type { CallStep, CallValue, EmbedStep } from '../../core/steps';
 import { CallProgress } from '../../models/call-progress';
 import type { Reply } from '../../models/reply';
-import { type EmbedRequest, embedRequests } from '../../models/request';
+import { embedRequests, type ModelRequest } from '../../models/request';
 
 /** One item of a step. A request without a reply was refused by the server, or is gone from the store. */
 export interface StoredCall {
-  attempts: { request: EmbedRequest; reply?: Reply }[];
+  attempts: { request: ModelRequest; reply?: Reply }[];
   result?: Result<CallValue>;
 }
 

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
+import { recordsDamaged } from '../../core/control';
 import { InputError } from '../../core/input-error';
-import { recordsDamaged } from '../../store/runs/pauses';
 import { PAGE_SIZE, pageOf, type QuestionPage, type RunStore } from '../../store/runs/run-store';
 
 type StoredQuestion = QuestionPage['questions'][number];

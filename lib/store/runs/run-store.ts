@@ -7,7 +7,7 @@ import type { LabelledQuestion } from '../../core/question';
 import type { SampleRef } from '../../core/sample';
 import type { SolvedExample } from '../../core/tools';
 import type { VideoSource } from '../../core/video';
-import { getRecord, getRecords, putRecord, recordNames } from '../records';
+import { createRecord, getRecord, getRecords, putRecord, recordNames } from '../records';
 import type { Store } from '../store';
 
 /** Questions, and their outcomes, are kept in pages: few enough to read a whole run quickly, small enough to rewrite. */
@@ -18,17 +18,13 @@ export interface QuestionPage {
   tracks: CaptionTrack[];
 }
 
-/** Keyed by `outcomeKey`. A slot that `retry` has emptied keeps only its next round. */
+/** Keyed by `outcomeKey`. A slot that has been emptied keeps only its next round. */
 export type OutcomePage = Record<string, Outcome | { state: 'pending'; round: number }>;
 
 export interface Meter {
   spending: Spending[];
   /** What the priced calls cost. */
   dollars: number;
-  /** How far `dollars` may go before this worker asks again. */
-  claim: number;
-  /** It has steps of the run, and so wants a part of what is left of the budget. */
-  busy: boolean;
 }
 
 type SamplePlace = Pick<SampleRef, 'question' | 'variant'>;
@@ -36,9 +32,22 @@ type SamplePlace = Pick<SampleRef, 'question' | 'variant'>;
 export const pageOf = (question: number): number => Math.floor(question / PAGE_SIZE);
 export const outcomeKey = ({ question, variant }: SamplePlace): string => `${question}/${variant}`;
 
+/** A sample's outcome, unless `retry` has opened a later round, and the round in which it is otherwise asked. */
+export function outcomeIn(
+  page: OutcomePage | undefined,
+  place: SamplePlace,
+  { rounds }: Control,
+): { outcome?: Outcome; round: number } {
+  const key = outcomeKey(place);
+  const slot = page?.[key];
+  const round = Math.max(slot?.round ?? 0, rounds?.[key] ?? 0);
+  return { round, outcome: slot?.round === round && slot.state !== 'pending' ? slot : undefined };
+}
+
 interface Slot<T> {
   get(): Promise<T | undefined>;
   put(value: T, options?: { sync: boolean }): Promise<void>;
+  create(value: T): Promise<boolean>;
 }
 
 /** A name goes into paths, workflow ids and commands as it is. */
@@ -85,6 +94,13 @@ export class RunStore {
     return recordNames(await this.store.list(`${this.prefix}/outcomes`)).map(Number);
   }
 
+  /** The store's keys of all its pages, of questions and of outcomes. */
+  async pageKeys(): Promise<string[]> {
+    const under = async (prefix: string): Promise<string[]> =>
+      (await this.store.list(prefix)).map((name) => `${prefix}/${name}`);
+    return (await Promise.all(['questions', 'outcomes'].map((kind) => under(`${this.prefix}/${kind}`)))).flat();
+  }
+
   detail({ question, variant }: SamplePlace): Slot<Detail> {
     return this.slot(`details/${variant}/${question}`);
   }
@@ -92,6 +108,11 @@ export class RunStore {
   /** Anyone may pause. A record per epoch keeps a late writer from pausing a run that has been resumed since. */
   pause(epoch: number): Slot<Pause> {
     return this.slot(`pauses/${epoch}`, { reason: 'It was paused, and the record of the reason is damaged.' });
+  }
+
+  /** The first reason stands. */
+  async addPause(epoch: number, pause: Pause): Promise<void> {
+    if (!(await this.pause(epoch).get())) await this.pause(epoch).put(pause);
   }
 
   meter(worker: string): Slot<Meter> {
@@ -107,6 +128,7 @@ export class RunStore {
     return {
       get: () => getRecord(this.store, key, ifDamaged),
       put: (value, options) => putRecord(this.store, key, value, options),
+      create: (value) => createRecord(this.store, key, value),
     };
   }
 }

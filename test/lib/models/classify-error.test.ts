@@ -1,5 +1,5 @@
 import { APIError } from 'openai';
-import { classifyError } from '../../../lib/models/classify-error';
+import { classifyError } from '../../../lib/models/providers/openai-errors';
 
 const server = {
   baseUrl: '',

@@ -9,8 +9,8 @@ import { cacheFolder } from '../../../infra/cache-folder';
 import { installNodePackages } from '../../../infra/install-node-packages';
 import { findProgram } from '../../../infra/programs';
 import { InputError } from '../../../lib/core/input-error';
-import { chooseLocalEmbedder, openLocalEmbedder } from '../../../lib/models/local-embedder';
-import { TRANSFORMERS_PACKAGE } from '../../../lib/models/transformers';
+import { chooseLocalEmbedder, openLocalEmbedder } from '../../../lib/models/providers/local-embedder';
+import { TRANSFORMERS_PACKAGE } from '../../../lib/models/providers/transformers';
 import { useScratchFolders } from '../../infra/scratch';
 import { writeTinyClip } from '../../infra/tiny-clip';
 

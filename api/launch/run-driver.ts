@@ -1,0 +1,115 @@
+import { isDeepStrictEqual } from 'node:util';
+import { waitUntil } from '../../infra/wait-until';
+import { type Control, DRIVER_GONE, RELAUNCHED } from '../../lib/core/control';
+import type { RunGate } from '../../lib/models/lease/run-gate';
+import { hasEnded, readRunResults } from '../../lib/results/stored/run-results';
+import type { Ownership } from '../../lib/store/runs/ownership';
+import { isStoreFull } from '../../lib/store/store';
+import type { Workers } from '../../workers/start-workers';
+import { type Launch, type Placement, workerQueuesOf } from './launch';
+import { RunWorkflowHandle } from './run-workflow-handle';
+import { temporalTarget } from './temporal-target';
+
+const LAST_WORD_MS = 3000;
+const STANDING_BY = 'Another command drives the run. This one serves its queues, and takes over if that one stops.';
+
+/** Keeps a run's workflow going while this process owns the run, and stands by while another does. */
+export class RunDriver {
+  readonly gate: RunGate;
+  /** Set when the workflow has closed, which is a reason to read the results now. */
+  hasClosed = false;
+  private readonly workflow: RunWorkflowHandle;
+  private readonly leaving = new AbortController();
+  private startedEpoch: number | undefined;
+  private unserved: string[] = [];
+
+  constructor(
+    private readonly launch: Launch,
+    private readonly placement: Placement,
+    private readonly ownership: Ownership,
+    private readonly workers: Workers,
+  ) {
+    this.gate = workers.deps.gate(launch.run.name);
+    this.workflow = new RunWorkflowHandle(workers.client, placement.workflowId);
+  }
+
+  get isOwner(): boolean {
+    return this.ownership.isOwner;
+  }
+
+  /** The control record has a launch whose workflow this process has yet to start. */
+  get isBehind(): boolean {
+    return this.isOwner && !this.gate.pause && this.startedEpoch !== this.gate.control.epoch;
+  }
+
+  get waiting(): string[] {
+    if (!this.isOwner) return [STANDING_BY, ...this.ownership.othersWaiting];
+    return [...this.unserved.map((queue) => `no worker on queue ${queue}`), ...this.gate.waiting];
+  }
+
+  /** Renews the ownership record, or takes it over, and reads the run's control record. */
+  async renew(waiting: string[]): Promise<void> {
+    const { gate, ownership } = this;
+    const [kept, read] = await Promise.allSettled([ownership.keep(waiting), gate.refresh()]);
+    if (gate.lease.drives !== ownership.isOwner) {
+      gate.lease.drives = ownership.isOwner;
+      this.startedEpoch = undefined;
+      this.workers.deps.holder.announceStoreChange();
+    }
+    if (kept.status === 'rejected' && isStoreFull(kept.reason)) await gate.raiseStoreFull();
+    for (const result of [kept, read]) if (result.status === 'rejected') throw result.reason;
+  }
+
+  /** Starts again whatever has died: the home's services, and the workflow, which Temporal may have lost. */
+  async drive(): Promise<void> {
+    const { launch, gate, workflow, placement } = this;
+    await temporalTarget(launch.settings);
+    for (const endpoint of workerQueuesOf(launch).endpoints) await endpoint.start?.();
+    if (!this.isOwner || gate.pause) return;
+    if (this.isBehind) return this.start();
+
+    const running = await workflow.running();
+    const reason = running?.memo?.paused as string | undefined;
+    if (!running || reason === DRIVER_GONE.reason || reason === RELAUNCHED.reason) {
+      if (!hasEnded(await readRunResults(launch.run))) await this.start();
+    } else if (reason) await gate.raise({ reason });
+
+    // A worker that has steps holds a lease. One that has none takes a step from its queue at once.
+    const { queues, lease } = this.workers.deps.holder;
+    const others = Object.values(placement.queues.models).filter(
+      (queue) => ![...queues, ...(lease?.queues ?? [])].includes(queue),
+    );
+    const backlogged = await Promise.all(others.map((queue) => workflow.isBacklogged(queue)));
+    this.unserved = others.filter((_, index) => backlogged[index]);
+  }
+
+  /** Gives the workflow a moment to write its last figures for the Temporal UI, and its questions a moment to end. */
+  async leave(hasCompleted: boolean): Promise<void> {
+    const { workflow } = this;
+    const isAtRest = async (): Promise<boolean> => {
+      const running = await workflow.running();
+      return !running || (!hasCompleted && Boolean(running.memo?.paused) && !running.raw.pendingChildren?.length);
+    };
+    if (this.isOwner && (hasCompleted || this.gate.pause)) {
+      const resting = (hasCompleted ? Promise.resolve() : workflow.wake()).then(() =>
+        waitUntil(isAtRest, LAST_WORD_MS),
+      );
+      await Promise.race([resting.catch(() => {}), new Promise((end) => setTimeout(end, LAST_WORD_MS).unref())]);
+    }
+    this.leaving.abort();
+  }
+
+  private async start(): Promise<void> {
+    const { launch, gate, workflow, placement } = this;
+    await gate.refresh();
+    const control: Control = { ...gate.control, ...JSON.parse(JSON.stringify(placement)) };
+    // A command that stands by has written its own queues and link, which may be on another Temporal server.
+    if (!isDeepStrictEqual(control, gate.control)) await launch.run.control.put(control).then(gate.refresh);
+    if (gate.pause) return;
+    await workflow.start(launch.run.name, control);
+    this.startedEpoch = control.epoch;
+    void workflow.closed(this.leaving.signal).then(() => {
+      this.hasClosed = true;
+    });
+  }
+}

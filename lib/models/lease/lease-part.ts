@@ -1,0 +1,33 @@
+import { type Lease, type LeaseRequest, RENEW_MS } from '../../core/lease';
+
+/** Something in a worker that holds a part of its lease: a quota, a run's budget, or the claims. */
+export interface LeasePart {
+  /** Writes what it wants into the next request, and lets go of what it leaves out. */
+  ask(request: LeaseRequest): void;
+  /** Undefined when the lease has run out. */
+  take(lease: Lease | undefined): void;
+}
+
+/** Tells whether something is worth leasing: it is in use, or was so lately that it soon will be again. */
+export class Use {
+  private users = 0;
+  private usedAt = -Infinity;
+
+  get isIdle(): boolean {
+    return this.users === 0 && performance.now() - this.usedAt > RENEW_MS / 2;
+  }
+
+  touch(): void {
+    this.usedAt = performance.now();
+  }
+
+  async during<T>(work: () => Promise<T>): Promise<T> {
+    this.users++;
+    try {
+      return await work();
+    } finally {
+      this.users--;
+      this.touch();
+    }
+  }
+}

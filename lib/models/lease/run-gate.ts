@@ -1,0 +1,180 @@
+import {
+  type Control,
+  type Pause,
+  pauseInForce,
+  RELAUNCHED,
+  RunPaused,
+  recordsDamaged,
+  storeFull,
+} from '../../core/control';
+import type { Lease, LeaseRequest } from '../../core/lease';
+import type { LimitSources } from '../../core/model';
+import { coalesced } from '../../store/coalesced';
+import type { RunStore } from '../../store/runs/run-store';
+import { isStoreFull, spendReserve } from '../../store/store';
+import { type ManualLimits, readManualLimits } from '../quota/manual-limits';
+import { type Reply, usageOf } from '../reply';
+import type { LeaseHolder } from './lease-holder';
+import type { LeasePart } from './lease-part';
+import { RunLease } from './run-lease';
+import { type Account, RunMeter } from './run-meter';
+
+const NOTE_MS = 15_000;
+
+/**
+ * Decides in one worker whether a run may spend, and stops the run's steps when it pauses. It reads the store when it
+ * takes up the run, and after that only when a lease says that the store has changed.
+ */
+export class RunGate implements LeasePart {
+  readonly meter: RunMeter;
+  readonly lease: RunLease;
+  private stored: { control?: Control; pause?: Pause; manual: ManualLimits } = { manual: {} };
+  /** The revision of the lease under which the store was last read. Undefined without a lease. */
+  private readAt: number | undefined;
+  /** Raised here in this launch. It holds even if the store could not take it. */
+  private raised: Pause | undefined;
+  private sleeping = { reason: '', until: 0 };
+  /** The running steps, each with the epoch of its launch. */
+  private readonly steps = new Map<AbortController, number>();
+
+  constructor(
+    readonly run: RunStore,
+    private readonly holder: LeaseHolder,
+  ) {
+    this.meter = new RunMeter(run, holder.worker);
+    this.lease = new RunLease(run, holder, this.meter);
+  }
+
+  get control(): Control {
+    if (!this.stored.control) throw new RunPaused(recordsDamaged(this.run.store.location));
+    return this.stored.control;
+  }
+
+  get pause(): Pause | undefined {
+    const { control, pause } = this.stored;
+    return control ? pauseInForce(control, pause ?? this.raised, !this.lease.hasLostDriver) : pause;
+  }
+
+  /** What some worker has reported that this launch waits for. */
+  get waiting(): string[] {
+    const note = this.lease.grant?.note;
+    return note && note.epoch === this.stored.control?.epoch ? [note.text] : [];
+  }
+
+  get isBusy(): boolean {
+    return this.steps.size > 0;
+  }
+
+  limitsOf(model: string): LimitSources {
+    return { wanted: this.stored.control?.limits[model], manual: this.stored.manual[model] };
+  }
+
+  /** Runs a step of one launch, and aborts it with `RunPaused` when that may not go on. */
+  guard<T>(epoch: number, step: AbortController, work: () => Promise<T>): Promise<T> {
+    return this.lease.use.during(async () => {
+      try {
+        this.lease.want();
+        if (this.readAt === undefined || this.stored.control?.epoch !== epoch) await this.refresh();
+        this.steps.set(step, epoch);
+        this.stopIfDue(step, epoch);
+        step.signal.throwIfAborted();
+        return await work();
+      } catch (error) {
+        throw isStoreFull(error) ? await this.raiseStoreFull() : error;
+      } finally {
+        this.steps.delete(step);
+      }
+    });
+  }
+
+  /** Whether a call may start now. Without a lease nothing may, which also covers Temporal being down. */
+  maySpend(): boolean {
+    const { budget, detached } = this.control;
+    const hasRoom = budget === undefined || this.lease.hasRoom(budget);
+    const { grant } = this.lease;
+    if (!grant || !this.holder.isValid || this.readAt === undefined || this.pause) return false;
+    if (!hasRoom && grant.isBudgetSpent) void this.raiseBudget(`The budget of $${budget} is spent.`);
+    return hasRoom && Boolean(grant.isDriven || detached);
+  }
+
+  charge(step: Account & { model: string }, replies: Reply[]): void {
+    for (const reply of replies) this.meter.add(step, usageOf(reply, this.control.prices[step.model]));
+  }
+
+  /** Tells `status` why the run waits. An empty text takes that back. */
+  report(text: string, forMs: number = NOTE_MS): void {
+    this.lease.note({ text, forMs: text ? forMs : 0, epoch: this.stored.control?.epoch ?? 0 });
+  }
+
+  /** Pauses the run for all workers, and returns the error to stop a step with. */
+  async raise(pause: Pause): Promise<RunPaused> {
+    if (!pause.passing && !this.stored.pause && !this.raised) {
+      this.raised = pause;
+      this.stopSteps();
+      // If this fails, the run's workflow stores it when the stopped steps report it.
+      await this.run.addPause(this.control.epoch, pause).catch(() => {});
+      this.holder.announceStoreChange();
+    }
+    return new RunPaused(this.pause ?? pause);
+  }
+
+  raiseBudget(what: string): Promise<RunPaused> {
+    return this.raise({ reason: `${what} Resume with a higher --budget.`, resumeFlag: '--budget USD' });
+  }
+
+  async raiseStoreFull(): Promise<RunPaused> {
+    await spendReserve(this.run.store).catch(() => {});
+    return this.raise(storeFull(this.run.store.location));
+  }
+
+  /** Turns the run's steps away for a while. Its workflow sleeps that long on a timer. */
+  sleep(reason: string, forMs: number): RunPaused {
+    this.sleeping = { reason, until: performance.now() + forMs };
+    this.report(reason, forMs);
+    this.stopSteps();
+    return new RunPaused({ reason, sleepMs: forMs });
+  }
+
+  readonly refresh: () => Promise<void> = coalesced(async () => {
+    const { run, stored: before } = this;
+    const revision = this.lease.grant?.revision;
+    const [control, manual] = await Promise.all([run.control.get(), readManualLimits(run.store)]);
+    const pause = control ? await run.pause(control.epoch).get() : recordsDamaged(run.store.location);
+    // Calls in flight still need the prices of a record that has been lost.
+    this.stored = { control: control ?? before.control, pause, manual };
+    this.readAt = this.lease.grant && revision;
+    this.meter.isDurable = control?.budget !== undefined;
+    if (this.stored.control?.epoch !== before.control?.epoch) [this.raised, this.sleeping.until] = [undefined, 0];
+    this.stopSteps();
+    if (JSON.stringify(this.stored) === JSON.stringify(before)) return;
+    // A command on another Temporal server can reach this one's workers only through the driver.
+    if (this.lease.drives) this.holder.announceStoreChange();
+    else if (this.lease.grant) this.holder.renewSoon();
+  });
+
+  ask(request: LeaseRequest): void {
+    this.lease.ask(request);
+    if (!this.lease.grant) this.readAt = undefined;
+  }
+
+  take(lease: Lease | undefined): void {
+    this.lease.take(lease);
+    const { grant } = this.lease;
+    if (!grant) this.readAt = undefined;
+    // If the store does not answer, the next lease tries again.
+    else if (grant.revision !== this.readAt) this.refresh().catch(() => {});
+    this.stopSteps();
+  }
+
+  private stopSteps(): void {
+    for (const [step, epoch] of this.steps) this.stopIfDue(step, epoch);
+  }
+
+  private stopIfDue(step: AbortController, epoch: number): void {
+    const { reason, until } = this.sleeping;
+    const sleepMs = Math.ceil(until - performance.now());
+    const isCurrent = (this.stored.control?.epoch ?? epoch) === epoch;
+    const pause = isCurrent ? (this.pause ?? (sleepMs > 0 && { reason, sleepMs })) : RELAUNCHED;
+    if (pause) step.abort(new RunPaused(pause));
+  }
+}

@@ -1,0 +1,116 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { QuestionFailure } from '../../core/failure';
+import type { BatchQueue } from '../batch/batch-queue';
+import type { Endpoint } from '../endpoint';
+import type { WorkerDeps } from '../lease/worker-deps';
+import type { Provider } from '../providers/provider';
+import type { ModelQuota } from '../quota/model-quota';
+import type { Reply } from '../reply';
+import { logprobsFault, looksCut, offlineMiss } from '../reply-faults';
+import { estimateTokens, type ModelRequest, quotaTokens } from '../request';
+import type { AdaptiveTimeout } from './adaptive-timeout';
+import { cache } from './cache';
+import { InBatch, type Send } from './call';
+import { EndpointHealth } from './endpoint-health';
+import { retry } from './retry';
+
+const TRIAL_TIMEOUT_MS = 30_000;
+
+export interface PipelineParts {
+  worker: WorkerDeps;
+  endpoint: Endpoint;
+  /** Absent where the worker only replays. */
+  provider?: Provider;
+  batches?: BatchQueue;
+  timeout: AdaptiveTimeout;
+}
+
+/** The way of every model call: chat, log-probabilities, embeddings and batches. */
+export function pipeline({ worker, endpoint, provider, batches, timeout }: PipelineParts): Send {
+  const { name } = endpoint;
+  if (!provider) return offline(name);
+  const quota = worker.quota(endpoint);
+  const paid = budget(quota, () => !worker.replyCaches.isFailing, toProvider(provider, quota));
+  const health = new EndpointHealth(endpoint, provider, paid);
+  const online = verify(name, health, limit(quota, retry({ name, quota, health, timeout }, paid)));
+  return offline(name, batch(batches, cache(worker, provider, online)));
+}
+
+/** Pauses an offline run at the first request that the store has no reply to. */
+export function offline(model: string, next?: Send): Send {
+  return async (requests, context) => {
+    const { gate, step } = context;
+    if (next && !gate.control.offline) return next(requests, context);
+    throw await gate.raise({
+      reason: offlineMiss(model, step, requests[0] as ModelRequest),
+      resumeFlag: '--no-offline',
+    });
+  };
+}
+
+/** Leaves the requests to a batch, if their role is batched or a batch has one of them already. */
+export function batch(batches: Pick<BatchQueue, 'takes'> | undefined, next: Send): Send {
+  return async (requests, context) => {
+    if (await batches?.takes(requests, context)) throw new InBatch();
+    return next(requests, context);
+  };
+}
+
+/** Throws for a reply that shows a fault of the server's set-up. It is not stored, so mending the server is enough. */
+export function verify(model: string, health: Pick<EndpointHealth, 'countsTokens'>, next: Send): Send {
+  return async (requests, context) => {
+    const replies = await next(requests, context);
+    const { step, gate } = context;
+    if ('inputs' in step) return replies;
+    const [request, reply] = [requests[0] as ModelRequest, replies[0] as Reply];
+    const fault = logprobsFault(model, reply, step.letters);
+    if (fault) throw await gate.raise({ reason: fault });
+    if (!looksCut(request, reply) || !(await health.countsTokens(context, reply.input))) return replies;
+    throw new QuestionFailure(
+      'too long',
+      `The server read ${reply.input} tokens of a prompt of about ${estimateTokens(request)}, so it cut the prompt. ` +
+        'Give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH), then use "vidqa retry".',
+    );
+  };
+}
+
+/** Waits for a slot and for the rates. A call keeps its slot between tries, so an outage is probed by few requests. */
+export function limit(quota: ModelQuota, next: Send): Send {
+  return (requests, context) => {
+    const counted = quotaTokens(requests);
+    return quota.inTurn(context, counted, async () => {
+      context.backlog.started(requests.length);
+      const replies = await next(requests, context);
+      const read = replies.reduce((sum, { input }) => sum + input, 0);
+      if (read > 0) quota.limiter.correctTokens(Math.max(read, requests[0]?.maxTokens ?? 0) - counted);
+      return replies;
+    });
+  };
+}
+
+/** Lets a try go only while the run may spend and replies can be saved, and charges the run for what it brings. */
+export function budget(quota: Pick<ModelQuota, 'nextTry'>, canSave: () => boolean, next: Send): Send {
+  return async (requests, context) => {
+    const { gate, step, stop } = context;
+    // Loading may take a while, and the check must come last.
+    await context.pictures?.();
+    const maySpend = (): boolean => gate.maySpend() && canSave();
+    while (!maySpend()) {
+      await sleep(50, undefined, { signal: stop.signal });
+      // Without a new turn at the rates, all that have waited would go at once.
+      if (maySpend()) await quota.nextTry(context, quotaTokens(requests));
+    }
+    stop.signal.throwIfAborted();
+    const replies = await next(requests, context);
+    gate.charge(step, replies);
+    return replies;
+  };
+}
+
+function toProvider(provider: Provider, quota: ModelQuota): Send {
+  return async (requests, { pictures, timeoutMs = TRIAL_TIMEOUT_MS }) => {
+    const { replies, limits } = await provider.send(requests, (await pictures?.()) ?? [], timeoutMs);
+    quota.hear(true, limits);
+    return replies;
+  };
+}
