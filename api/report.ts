@@ -3,7 +3,7 @@ import type { ProbedVideo } from '../lib/core/video';
 import { readEvidenceSpans } from '../lib/datasets/read-evidence-spans';
 import { MediaMaker } from '../lib/media/media-maker';
 import { buildReport } from '../lib/report/build-report';
-import { resultsTable } from '../lib/report/results-table';
+import { resultsTable } from '../lib/report/tables/results-table';
 import { readRunResults } from '../lib/results/stored/run-results';
 import { readStoredQuestion } from '../lib/results/stored/stored-questions';
 import type { RunStore } from '../lib/store/runs/run-store';

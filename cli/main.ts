@@ -1,26 +1,19 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
-import { VERSION } from '../api/settings/version';
+import { VERSION } from '../api/settings/settings';
 import { messageOf } from '../lib/core/failure';
 import { InputError } from '../lib/core/input-error';
 import { askCommand } from './commands/ask';
 import { checkCommand } from './commands/check';
-import { compareCommand } from './commands/compare';
-import { copyCommand } from './commands/copy';
-import { exportCommand } from './commands/export';
+import { compareCommand, scoreCommand } from './commands/compare';
+import { copyCommand, exportCommand, reportCommand } from './commands/export';
 import { limitsCommand } from './commands/limits';
-import { listCommand } from './commands/list';
-import { cancelCommand, pauseCommand } from './commands/pause';
 import { planCommand } from './commands/plan';
-import { reportCommand } from './commands/report';
-import { resumeCommand, retryCommand } from './commands/resume';
-import { runCommand } from './commands/run';
-import { scoreCommand } from './commands/score';
-import { downCommand, upCommand } from './commands/services';
+import { cancelCommand, pauseCommand, resumeCommand, retryCommand, runCommand } from './commands/run';
+import { downCommand, upCommand, workerCommand } from './commands/services';
 import { showCommand } from './commands/show';
-import { statusCommand } from './commands/status';
-import { workerCommand } from './commands/worker';
+import { listCommand, statusCommand } from './commands/status';
 import { EXIT } from './exit-codes';
 import { notify } from './output/print';
 

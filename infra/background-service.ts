@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, renameSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { cacheFolder } from './cache-folder';
+import { cacheFolder } from './cache';
 import { endProcess } from './end-process';
 import { choosePorts } from './ports';
 import { identify, isAlive, type ProcessIdentity } from './process-identity';

@@ -64,3 +64,12 @@ export async function checksum(file: string): Promise<string> {
   await pipeline(createReadStream(file, { highWaterMark: 2 ** 20 }), hash);
   return hash.digest('hex');
 }
+
+/** Hugging Face, or the mirror that its own clients would use. */
+export function hubUrl(): string {
+  return (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
+}
+
+export function hubFileUrl(repository: string, commit: string, path: string): string {
+  return `${hubUrl()}/${repository}/resolve/${commit}/${path.split('/').map(encodeURIComponent).join('/')}`;
+}

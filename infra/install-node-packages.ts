@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import { buildOnce } from './build-once';
-import { cacheFolder } from './cache-folder';
+import { buildOnce, cacheFolder } from './cache';
 import type { Notify } from './notify';
 import { runProgram } from './run-program';
 

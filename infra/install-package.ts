@@ -1,8 +1,7 @@
 import { chmod } from 'node:fs/promises';
 import { join } from 'node:path';
 import which from 'which';
-import { buildOnce } from './build-once';
-import { cacheFolder } from './cache-folder';
+import { buildOnce, cacheFolder } from './cache';
 import type { Notify } from './notify';
 import { runProgram } from './run-program';
 

@@ -1,6 +1,6 @@
 import { defineMethod } from '../lib/core/method';
 import { ANSWER_REQUEST, writtenAnswer } from './shared/final-answer';
-import { frameTimes } from './shared/frame-captions';
+import { frameTimes } from './shared/sampling';
 
 export const direct = defineMethod<{ frames: number }, 'answer'>({
   name: 'direct',

@@ -1,22 +1,7 @@
 import { required } from '../lib/core/failure';
 import { InputError } from '../lib/core/input-error';
-import { defineMethod } from '../lib/core/method';
+import { defineMethod, joinNeeds } from '../lib/core/method';
 import type { Tools, Vector } from '../lib/core/tools';
-import {
-  ANSWER_OPTIONS,
-  type AnswerOptions,
-  type AnswerPrompt,
-  answerNeeds,
-  chooseAnswer,
-  settleAnswerBy,
-} from './shared/choose-answer';
-import { clipGrid } from './shared/clip-grid';
-import { evenChunks } from './shared/even-chunks';
-import { ANSWER_REQUEST } from './shared/final-answer';
-import { itemAt } from './shared/item-at';
-import { joinNeeds } from './shared/join-needs';
-import { LETTER_PROMPT } from './shared/letter-answer';
-import { numberedFields, numberedLines } from './shared/numbered';
 import {
   CAPTION_OPTIONS,
   CAPTION_PROMPT,
@@ -25,7 +10,19 @@ import {
   plainCaptions,
   sentencesOf,
   tagsNote,
-} from './shared/plain-captions';
+} from './shared/captions';
+import {
+  ANSWER_OPTIONS,
+  type AnswerOptions,
+  type AnswerPrompt,
+  answerNeeds,
+  chooseAnswer,
+  settleAnswerBy,
+} from './shared/choose-answer';
+import { ANSWER_REQUEST } from './shared/final-answer';
+import { LETTER_PROMPT } from './shared/letter-answer';
+import { evenChunks, itemAt, numberedFields, numberedLines } from './shared/lists';
+import { clipGrid } from './shared/sampling';
 import { SUMMARY_PROMPT, SUMMARY_WORDS, summarise } from './shared/summarise';
 
 type LangRepoOptions = CaptionOptions & AnswerOptions & { chunks: string; mergeWindow: number; summaryWords: number };

@@ -1,16 +1,4 @@
-import { defineMethod } from '../lib/core/method';
-import {
-  ANSWER_OPTIONS,
-  type AnswerOptions,
-  type AnswerPrompt,
-  answerNeeds,
-  chooseAnswer,
-  settleAnswerBy,
-} from './shared/choose-answer';
-import { clipGrid } from './shared/clip-grid';
-import { ANSWER_REQUEST } from './shared/final-answer';
-import { joinNeeds } from './shared/join-needs';
-import { LETTER_PROMPT } from './shared/letter-answer';
+import { defineMethod, joinNeeds } from '../lib/core/method';
 import {
   type CaptionOptions,
   listCaptions,
@@ -19,7 +7,18 @@ import {
   THINNED_CAPTION_OPTIONS,
   tagsNote,
   textsOf,
-} from './shared/plain-captions';
+} from './shared/captions';
+import {
+  ANSWER_OPTIONS,
+  type AnswerOptions,
+  type AnswerPrompt,
+  answerNeeds,
+  chooseAnswer,
+  settleAnswerBy,
+} from './shared/choose-answer';
+import { ANSWER_REQUEST } from './shared/final-answer';
+import { LETTER_PROMPT } from './shared/letter-answer';
+import { clipGrid } from './shared/sampling';
 import { SUMMARY_PROMPT, SUMMARY_WORDS, summarise } from './shared/summarise';
 import {
   BACKGROUND_OPTIONS,

@@ -1,4 +1,5 @@
-import { defineMethod } from '../lib/core/method';
+import { defineMethod, joinNeeds } from '../lib/core/method';
+import { frameCaptions, listCaptions, QUESTION_CAPTION_PROMPT, textsOf } from './shared/captions';
 import {
   ANSWER_OPTIONS,
   type AnswerOptions,
@@ -8,10 +9,8 @@ import {
   settleAnswerBy,
 } from './shared/choose-answer';
 import { ANSWER_REQUEST } from './shared/final-answer';
-import { frameCaptions, frameTimes, QUESTION_CAPTION_PROMPT } from './shared/frame-captions';
-import { joinNeeds } from './shared/join-needs';
 import { LETTER_PROMPT } from './shared/letter-answer';
-import { listCaptions, textsOf } from './shared/plain-captions';
+import { frameTimes } from './shared/sampling';
 
 export const qvid = defineMethod<
   AnswerOptions & { frames: number; captionTokens: number },

@@ -4,26 +4,25 @@ import { letterOf, type Span } from '../lib/core/question';
 import type { TemplateValues } from '../lib/core/template';
 import type { Tools, Vector } from '../lib/core/tools';
 import {
-  ANSWER_OPTIONS,
-  type AnswerOptions,
-  type AnswerPrompt,
-  type Chosen,
-  chooseAnswer,
-} from './shared/choose-answer';
-import { clipGrid } from './shared/clip-grid';
-import { type EmbeddedClips, embedClips, needsWithEmbeddings, settleWithEmbeddings } from './shared/embed-clips';
-import { ANSWER_REQUEST, QUESTION_BLOCK } from './shared/final-answer';
-import { itemAt } from './shared/item-at';
-import { LETTER_PROMPT } from './shared/letter-answer';
-import { numberedFields, numberedLines } from './shared/numbered';
-import {
   CAPTION_OPTIONS,
   type Caption,
   type CaptionOptions,
   plainCaptions,
   tagsNote,
   textsOf,
-} from './shared/plain-captions';
+} from './shared/captions';
+import {
+  ANSWER_OPTIONS,
+  type AnswerOptions,
+  type AnswerPrompt,
+  type Chosen,
+  chooseAnswer,
+} from './shared/choose-answer';
+import { type EmbeddedClips, embedClips, needsWithEmbeddings, settleWithEmbeddings } from './shared/embed-clips';
+import { ANSWER_REQUEST, QUESTION_BLOCK } from './shared/final-answer';
+import { LETTER_PROMPT } from './shared/letter-answer';
+import { itemAt, numberedFields, numberedLines } from './shared/lists';
+import { clipGrid } from './shared/sampling';
 import {
   BACKGROUND_OPTIONS,
   BACKGROUND_PROMPTS,

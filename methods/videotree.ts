@@ -3,13 +3,6 @@ import { defineMethod } from '../lib/core/method';
 import { letterOf } from '../lib/core/question';
 import { questionValues, render } from '../lib/core/template';
 import type { Cluster, ClusterJob, SolvedExample, Tools, Vector } from '../lib/core/tools';
-import { ANSWER_OPTIONS, type AnswerOptions, type AnswerPrompt, chooseAnswer } from './shared/choose-answer';
-import { clipGrid } from './shared/clip-grid';
-import { embedClips, needsWithEmbeddings, settleWithEmbeddings } from './shared/embed-clips';
-import { ANSWER_LINES, ANSWER_REQUEST, QUESTION_BLOCK, UNREAD_ANSWER } from './shared/final-answer';
-import { itemAt } from './shared/item-at';
-import { LETTER_PROMPT } from './shared/letter-answer';
-import { numberedLines } from './shared/numbered';
 import {
   CAPTION_OPTIONS,
   type Caption,
@@ -19,7 +12,13 @@ import {
   plainCaptions,
   tagsNote,
   textsOf,
-} from './shared/plain-captions';
+} from './shared/captions';
+import { ANSWER_OPTIONS, type AnswerOptions, type AnswerPrompt, chooseAnswer } from './shared/choose-answer';
+import { embedClips, needsWithEmbeddings, settleWithEmbeddings } from './shared/embed-clips';
+import { ANSWER_LINES, ANSWER_REQUEST, QUESTION_BLOCK, UNREAD_ANSWER } from './shared/final-answer';
+import { LETTER_PROMPT } from './shared/letter-answer';
+import { itemAt, numberedLines } from './shared/lists';
+import { clipGrid } from './shared/sampling';
 import {
   BACKGROUND_OPTIONS,
   BACKGROUND_PROMPTS,

@@ -1,7 +1,7 @@
 import { InputError } from '../../lib/core/input-error';
 import type { Method } from '../../lib/core/method';
 import { isQuestionPlaceholder, placeholdersOf } from '../../lib/core/template';
-import { readText } from '../../lib/datasets/read-text';
+import { readText } from '../../lib/datasets/read-file';
 import { entriesFor } from './sweep';
 
 const MOST_CHARACTERS = 50_000;

@@ -1,7 +1,7 @@
 import { isMap, LineCounter, parseDocument } from 'yaml';
 import { z } from 'zod';
 import { InputError } from '../../lib/core/input-error';
-import { readText } from '../../lib/datasets/read-text';
+import { readText } from '../../lib/datasets/read-file';
 import { nearestName } from './nearest-name';
 
 const MOST_CHARACTERS = 200_000;

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { cacheFolder } from '../../infra/cache-folder';
+import { cacheFolder } from '../../infra/cache';
 import { installNodePackages, nodePackagesFolder } from '../../infra/install-node-packages';
 import { TEXT_MODEL, VISION_MODEL } from '../../infra/local-model/bundled-models';
 import { isGguf } from '../../infra/local-model/gguf-names';

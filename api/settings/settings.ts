@@ -3,6 +3,8 @@ import { dirname, join, resolve } from 'node:path';
 import { normalLocation } from '../../lib/store/open-store';
 import type { Config } from './config-file';
 
+export const VERSION: string = require('#package.json').version;
+
 /** Where vidqa keeps things. Every library call takes these. */
 export interface Place {
   /** Default: `VIDQA_HOME`, else `.vidqa`. */

@@ -1,11 +1,11 @@
 import { pathToFileURL } from 'node:url';
 import type { Command } from 'commander';
 import type { Asked, AskOptions } from '../../api/ask';
+import { evidenceLines } from '../../lib/core/evidence';
 import { departureText } from '../../lib/core/manifest';
 import { letterOf } from '../../lib/core/question';
 import { EXIT } from '../exit-codes';
 import { launchFlags, methodFlags, number, optionsOf, placeFlags } from '../flags';
-import { evidenceLines } from '../output/evidence-text';
 import { notify, print } from '../output/print';
 import { usageText } from '../output/status-text';
 import { withProgress } from '../with-progress';

@@ -1,9 +1,11 @@
+// The commands that score predictions: compare and score.
 import type { Command } from 'commander';
 import type { Comparison } from '../../api';
 import { departureText } from '../../lib/core/manifest';
-import { optionsOf, placeFlags } from '../flags';
+import { optionsOf, placeFlags, questionFlags } from '../flags';
 import { columns, intervalText, percent } from '../output/figures';
 import { print } from '../output/print';
+import { scoresText } from '../output/status-text';
 
 const SHOWN_IDS = 10;
 const SHOWN_LENGTH = 60;
@@ -64,4 +66,15 @@ function comparisonText(comparison: Comparison): string {
       : []),
     ...warnings.map((warning) => `Warning: ${warning}`),
   ].join('\n');
+}
+
+export function scoreCommand(program: Command): void {
+  questionFlags(program.command('score').description("score another tool's predictions"))
+    .requiredOption('--predictions <file>')
+    .option('--prediction-format <format>', 'index, index1, letter or text, where that file leaves it open')
+    .option('--json', 'print one JSON value')
+    .action(async (flags) => {
+      const { score } = await import('../../api/score.js');
+      print(flags, await score(optionsOf(flags)), (variant) => scoresText([variant]));
+    });
 }

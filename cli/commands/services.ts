@@ -1,6 +1,30 @@
+// The commands for long-lived processes: worker, up and down.
+import { once } from 'node:events';
 import type { Command } from 'commander';
-import { optionsOf } from '../flags';
+import type { WorkerOptions } from '../../api/worker';
+import { commaList, modelFlags, optionsOf, placeFlags, repeated } from '../flags';
 import { print } from '../output/print';
+import { interruption } from '../with-progress';
+
+export function workerCommand(program: Command): void {
+  const command = program
+    .command('worker')
+    .description('serve queues here, for any run in the same store')
+    .option(
+      '--queue <name>',
+      'workflows, media, or a model or role; repeatable (default: all but dedicated models)',
+      commaList,
+    )
+    .option('--method <file>', 'an own method whose workflows to serve; repeatable', repeated)
+    .option('--metrics <[host:]port>', 'serve Prometheus metrics (default host: 127.0.0.1)');
+  placeFlags(modelFlags(command)).action(async (flags) => {
+    const { worker } = await import('../../api/worker.js');
+    const interrupted = once(interruption('Stopping, and storing the replies in flight.', 0), 'abort');
+    const { queues, ended, stop } = await worker({ ...optionsOf<WorkerOptions>(flags), methods: flags.method });
+    print(flags, { queues }, () => `Serving ${queues.join(', ')}`);
+    await Promise.race([ended, interrupted]).finally(stop);
+  });
+}
 
 export function upCommand(program: Command): void {
   program

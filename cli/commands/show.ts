@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { Shown, ShownCall, ShownStage, ShownVariant } from '../../api/show';
+import { evidenceLines } from '../../lib/core/evidence';
 import { departureText } from '../../lib/core/manifest';
 import { letterOf } from '../../lib/core/question';
 import { optionsOf, placeFlags } from '../flags';
-import { evidenceLines } from '../output/evidence-text';
 import { print } from '../output/print';
 
 /** Of each stage, unless `--stage` names it: one may have hundreds. */

@@ -2,10 +2,10 @@
 import { join } from 'node:path';
 import { report, run, show } from '../../api';
 import { homeOf, makeHome } from '../../api/settings/settings';
-import { evidenceLines } from '../../cli/output/evidence-text';
 import { inert, notify } from '../../cli/output/print';
 import { conclude, withProgress } from '../../cli/with-progress';
 import { findProgram } from '../../infra/programs';
+import { evidenceLines } from '../../lib/core/evidence';
 import { messageOf } from '../../lib/core/failure';
 import { makeSample, QUESTIONS, SAMPLE_OPTIONS } from './make-sample';
 

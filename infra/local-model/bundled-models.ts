@@ -1,9 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { buildOnce } from '../build-once';
-import { cacheFolder } from '../cache-folder';
+import { buildOnce, cacheFolder } from '../cache';
 import type { Notify } from '../notify';
-import { hubFileUrl } from './hub';
 import type { GgufFiles, LocalModel } from './local-model';
 
 interface BundledModel extends Omit<LocalModel, 'fetch'> {
@@ -64,7 +62,7 @@ async function fetchAndConvert(model: BundledModel, notify: Notify): Promise<Ggu
   });
   const folder = join(cacheFolder(), 'models', `${basename(id)}-${revision}`);
   await buildOnce(folder, notify, async (empty) => {
-    const { download } = await import('../download.js');
+    const { download, hubFileUrl } = await import('../download.js');
     const { convertToGguf } = await import('./convert/convert-to-gguf.js');
     // Outside the attempt's folder, so that the next attempt goes on with a download that was cut short.
     const source = join(cacheFolder(), 'downloads', commit);

@@ -4,13 +4,11 @@ import { readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { gguf } from '@huggingface/gguf';
 import { InputError } from '../../lib/core/input-error';
-import { buildOnce } from '../build-once';
-import { cacheFolder } from '../cache-folder';
-import { checksum, download, fetchText } from '../download';
+import { buildOnce, cacheFolder } from '../cache';
+import { checksum, download, fetchText, hubFileUrl, hubUrl } from '../download';
 import type { Notify } from '../notify';
 import { withLock } from '../with-lock';
 import { isProjector, modelName, modelsAmong, partsOf, projectorOf } from './gguf-names';
-import { hubFileUrl, hubUrl } from './hub';
 import { type LocalModel, NoProjector } from './local-model';
 
 const REPOSITORY = /^(\w[\w.-]*\/\w[\w.-]*)(?::([\w.-]+))?$/;

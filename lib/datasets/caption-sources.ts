@@ -5,9 +5,7 @@ import { LIMITS } from './limits';
 import { listFiles } from './list-files';
 import { isMacSidecar } from './match-names';
 import { type JsonRoot, parseJson } from './parse-json';
-import { readBytes, unreadable } from './read-bytes';
-import { decodeText } from './read-text';
-import { refuseOtherFormats } from './refuse-other-formats';
+import { decodeText, readBytes, refuseOtherFormats, unreadable } from './read-file';
 import { fieldOf } from './track-of';
 import { numberIn, tidy, type Value } from './value';
 

@@ -5,7 +5,7 @@ import type { VideoSource } from '../core/video';
 import { Faults, quote } from './faults';
 import { listFiles } from './list-files';
 import { isMacSidecar, matchNames, VIDEO_EXTENSION } from './match-names';
-import { unreadable } from './read-bytes';
+import { unreadable } from './read-file';
 
 export type VideoFile = Omit<VideoSource, 'alreadyCut'>;
 

@@ -2,7 +2,7 @@ import { readdir, realpath, stat } from 'node:fs/promises';
 import { join, resolve, sep } from 'node:path';
 import { InputError } from '../core/input-error';
 import { LIMITS, overLimit } from './limits';
-import { unreadable } from './read-bytes';
+import { unreadable } from './read-file';
 
 /** Absolute paths of the files under a folder. Links are followed, each folder is read once, and none above it is. */
 export async function listFiles(folder: string): Promise<string[]> {

@@ -2,7 +2,7 @@ import { InputError } from '../core/input-error';
 import type { Span } from '../core/question';
 import { Faults, quote } from './faults';
 import { parseJson } from './parse-json';
-import { readText } from './read-text';
+import { readText } from './read-file';
 import { numberIn, tidy, type Value } from './value';
 
 const SHAPE = '{"<question id>": [[start, end], ...]}';

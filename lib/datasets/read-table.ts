@@ -2,9 +2,7 @@ import { InputError } from '../core/input-error';
 import { csvTable } from './csv-table';
 import { jsonTable } from './json-table';
 import { parseJson } from './parse-json';
-import { readBytes } from './read-bytes';
-import { decodeText } from './read-text';
-import { refuseOtherFormats } from './refuse-other-formats';
+import { decodeText, readBytes, refuseOtherFormats } from './read-file';
 import type { IsHeader, Table } from './table';
 
 /** Reads JSON, JSON Lines, CSV, TSV or Parquet. The table has at least one row. */

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Span } from '../core/question';
 import type { VideoFacts } from '../core/video';
-import { badVideo } from './bad-video';
 import { firstFrame } from './list-frames';
+import { badVideo } from './process-log';
 import type { FfmpegPrograms } from './programs';
 import { type FfmpegJob, runFfmpeg, THREADS } from './run-ffmpeg';
 import {

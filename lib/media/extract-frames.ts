@@ -1,6 +1,6 @@
 import type { VideoFacts } from '../core/video';
-import { badVideo } from './bad-video';
 import { firstFrame } from './list-frames';
+import { badVideo } from './process-log';
 import type { FfmpegPrograms } from './programs';
 import { runFfmpeg } from './run-ffmpeg';
 import { clampTime, fittedSize, planPasses, printedIndex, printFilter, samplingFilters } from './sampling';

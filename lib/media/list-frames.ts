@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { badVideo } from './bad-video';
+import { badVideo } from './process-log';
 import { type FfmpegJob, runFfmpeg } from './run-ffmpeg';
 import type { Outputs } from './watch-process';
 

@@ -1,10 +1,8 @@
 import { spawn } from 'node:child_process';
 import type { VideoFacts } from '../core/video';
-import { badVideo } from './bad-video';
-import { CONFINED_INPUT, confinedEnvironment, inputUrl } from './confinement';
 import { firstFrame, lastFrame } from './list-frames';
-import { LOG_OPTIONS } from './process-log';
-import type { FfmpegPrograms } from './programs';
+import { badVideo, LOG_OPTIONS } from './process-log';
+import { CONFINED_INPUT, confinedEnvironment, type FfmpegPrograms, inputUrl } from './programs';
 import { seekPoints } from './seek-points';
 import { watchProcess } from './watch-process';
 

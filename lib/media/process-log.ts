@@ -1,5 +1,6 @@
-import { badVideo } from './bad-video';
-import { inputUrl } from './confinement';
+import { basename } from 'node:path';
+import { QuestionFailure } from '../core/failure';
+import { inputUrl } from './programs';
 
 /** Warnings are the only sign of a cut-off file, and repeats are counted. */
 export const LOG_OPTIONS = ['-hide_banner', '-loglevel', 'repeat+warning'];
@@ -49,4 +50,8 @@ export class ProcessLog {
     if (MACHINE_EXIT_CODES.includes(code)) return new Error(`ffmpeg stopped with code ${code}. ${this.lastLine}`);
     return this.fault() ?? (code ? badVideo(this.file, `cannot be read as a video (${this.lastLine})`) : undefined);
   }
+}
+
+export function badVideo(file: string, fault: string): QuestionFailure {
+  return new QuestionFailure('bad video', `${basename(file)} ${fault}. Replace the file, then retry its questions.`);
 }

@@ -1,8 +1,8 @@
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import ffmpeg from 'fluent-ffmpeg';
-import { CONFINED_INPUT, confinedEnvironment, inputUrl } from './confinement';
 import { LOG_OPTIONS } from './process-log';
+import { CONFINED_INPUT, confinedEnvironment, inputUrl } from './programs';
 import { type Outputs, type Watch, watchProcess } from './watch-process';
 
 /** Several videos are decoded at once, so none takes every core of a large machine. */

@@ -1,8 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { PassThrough, type Readable } from 'node:stream';
-import { badVideo } from './bad-video';
-import { ProcessLog } from './process-log';
+import { badVideo, ProcessLog } from './process-log';
 
 const STALL_SECONDS = 60;
 

@@ -11,8 +11,8 @@ import { listQuestions, type QuestionListOptions } from './question-list';
 import { SideFolder } from './side-folder';
 import { sweepPlots } from './sweep-plots';
 import { partialNotices, type System, systemsOf } from './systems';
-import { groupTable } from './tables/group-table';
 import { otherPublishedGroups, resultGroups } from './tables/result-groups';
+import { groupTable } from './tables/results-table';
 import { groundingTables, systemTables } from './tables/system-tables';
 
 export interface ReportOptions extends QuestionListOptions {

@@ -27,3 +27,10 @@ export function dollars(value: Figure): string {
   if (value === null || value === undefined) return 'unknown';
   return `$${value > 0 && value < 0.1 ? significant(value) : cents(value)}`;
 }
+
+/** `m:ss`, with tenths where there are any. */
+export function timeOf(seconds: number): string {
+  const tenths = Math.round(seconds * 10);
+  const rest = (tenths % 600) / 10;
+  return `${Math.floor(tenths / 600)}:${rest < 10 ? '0' : ''}${rest}`;
+}

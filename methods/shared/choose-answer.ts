@@ -1,15 +1,13 @@
 import type { Evidence } from '../../lib/core/evidence';
 import { InputError } from '../../lib/core/input-error';
-import type { Method, Needs, Stated } from '../../lib/core/method';
+import { joinNeeds, type Method, type Needs, type Stated } from '../../lib/core/method';
 import type { Question } from '../../lib/core/question';
 import type { TemplateValues } from '../../lib/core/template';
 import type { Given, Tools } from '../../lib/core/tools';
-import { bestIndex } from './best-index';
-import { captionSimilarities, statementsOf } from './caption-similarity';
+import { captionSimilarities, statementsOf } from './captions';
 import { writtenAnswer } from './final-answer';
-import { itemAt } from './item-at';
-import { joinNeeds } from './join-needs';
 import { letterScores } from './letter-answer';
+import { bestIndex, itemAt } from './lists';
 import { meanOf, standardised } from './statistics';
 
 export type AnswerOptions = { answerBy: 'auto' | 'text' | 'letter' | 'similarity' | 'letter+similarity' };

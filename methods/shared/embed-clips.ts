@@ -1,10 +1,9 @@
-import type { Needs, Stated } from '../../lib/core/method';
+import { joinNeeds, type Needs, type Stated } from '../../lib/core/method';
 import { middleOf, type Span } from '../../lib/core/question';
 import type { Given, Tools, Vector } from '../../lib/core/tools';
 import { type BackgroundOptions, backgroundNeeds, settleBackground } from '../videoevent/background';
+import { type Caption, type CaptionOptions, plainCaptions } from './captions';
 import { type AnswerOptions, answerNeeds, settleAnswerBy } from './choose-answer';
-import { joinNeeds } from './join-needs';
-import { type Caption, type CaptionOptions, plainCaptions } from './plain-captions';
 
 export interface EmbeddedClips {
   vectors: Vector[];

@@ -1,7 +1,7 @@
 import { required } from '../../lib/core/failure';
 import type { OptionSpec } from '../../lib/core/method';
 import type { Tools } from '../../lib/core/tools';
-import { listCaptions, tagsNote } from './plain-captions';
+import { listCaptions, tagsNote } from './captions';
 
 /** Room for three times the length asked for, yet an end to a model that repeats itself. */
 const TOKENS_PER_WORD = 4;

@@ -1,9 +1,7 @@
 import type { TemplateValues } from '../../lib/core/template';
 import type { Tools } from '../../lib/core/tools';
-import { evenChunks } from '../shared/even-chunks';
-import { frameCaptions } from '../shared/frame-captions';
-import { itemAt } from '../shared/item-at';
-import { listCaptions } from '../shared/plain-captions';
+import { frameCaptions, listCaptions } from '../shared/captions';
+import { evenChunks, itemAt } from '../shared/lists';
 
 export type Context = 'distant' | 'static' | 'current' | 'concat' | 'none';
 

@@ -1,4 +1,4 @@
-import { bestIndex } from '../shared/best-index';
+import { bestIndex } from '../shared/lists';
 import { meanOf, sumOf } from '../shared/statistics';
 
 export type Normalize = 'l1' | 'softmax' | 'none';

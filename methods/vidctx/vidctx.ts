@@ -3,9 +3,10 @@ import { InputError } from '../../lib/core/input-error';
 import { defineMethod } from '../../lib/core/method';
 import { questionValues } from '../../lib/core/template';
 import type { LetterScores } from '../../lib/core/tools';
-import { bestIndex } from '../shared/best-index';
+import { QUESTION_CAPTION_PROMPT } from '../shared/captions';
 import { QUESTION_BLOCK } from '../shared/final-answer';
-import { frameTimes, QUESTION_CAPTION_PROMPT } from '../shared/frame-captions';
+import { bestIndex } from '../shared/lists';
+import { frameTimes } from '../shared/sampling';
 import { type Context, frameContext } from './frame-context';
 import { type Normalize, normalized, type Pooling, poolScores } from './pool-scores';
 

@@ -1,12 +1,8 @@
 import type { Evidence } from '../../lib/core/evidence';
 import { required } from '../../lib/core/failure';
-import type { Method, Needs, Stated } from '../../lib/core/method';
+import { joinNeeds, type Method, type Needs, type Stated } from '../../lib/core/method';
 import { middleOf, type Question, type Span } from '../../lib/core/question';
 import type { Given, Tools } from '../../lib/core/tools';
-import { bestIndex } from '../shared/best-index';
-import { clipGrid } from '../shared/clip-grid';
-import { itemAt } from '../shared/item-at';
-import { joinNeeds } from '../shared/join-needs';
 import {
   CAPTION_PROMPT,
   type Caption,
@@ -14,7 +10,9 @@ import {
   oneLine,
   plainCaptions,
   sentencesOf,
-} from '../shared/plain-captions';
+} from '../shared/captions';
+import { bestIndex, itemAt } from '../shared/lists';
+import { clipGrid } from '../shared/sampling';
 import {
   clipRelevance,
   RELEVANCE_OPTIONS,

@@ -1,9 +1,9 @@
 import type { Result } from '../../lib/core/failure';
 import type { Question } from '../../lib/core/question';
 import type { Tools } from '../../lib/core/tools';
-import { itemAt } from '../shared/item-at';
-import { type Caption, tagsNote } from '../shared/plain-captions';
-import { repliedLetters } from '../shared/replied-letters';
+import { type Caption, tagsNote } from '../shared/captions';
+import { repliedLetters } from '../shared/letter-answer';
+import { itemAt } from '../shared/lists';
 
 /**
  * The scorer's log-odds that a caption bears on the question, from one output token. Plain probabilities would crowd at

@@ -1,11 +1,9 @@
 import type { Failure, Result } from '../../lib/core/failure';
 import type { Field } from '../../lib/core/reply-format';
 import type { Tools } from '../../lib/core/tools';
-import { evenChunks } from '../shared/even-chunks';
+import { type Caption, tagsNote } from '../shared/captions';
 import { QUESTION_BLOCK } from '../shared/final-answer';
-import { itemAt } from '../shared/item-at';
-import { numberedFields, numberedLines } from '../shared/numbered';
-import { type Caption, tagsNote } from '../shared/plain-captions';
+import { evenChunks, itemAt, numberedFields, numberedLines } from '../shared/lists';
 
 export type ScoreList = Extract<Field, { kind: 'integers' }> & { need?: undefined };
 

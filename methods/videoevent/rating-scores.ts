@@ -1,8 +1,8 @@
 import type { Result } from '../../lib/core/failure';
 import type { Question } from '../../lib/core/question';
 import type { Tools } from '../../lib/core/tools';
+import { type Caption, tagsNote } from '../shared/captions';
 import { ANSWER_LINES, QUESTION_BLOCK, UNREAD_ANSWER } from '../shared/final-answer';
-import { type Caption, tagsNote } from '../shared/plain-captions';
 import { sumOf } from '../shared/statistics';
 import { packedScores, type ScoreList } from './packed-scores';
 

@@ -1,17 +1,4 @@
-import { defineMethod } from '../../lib/core/method';
-import {
-  ANSWER_OPTIONS,
-  type AnswerOptions,
-  type AnswerPrompt,
-  answerNeeds,
-  chooseAnswer,
-  settleAnswerBy,
-} from '../shared/choose-answer';
-import { clipGrid } from '../shared/clip-grid';
-import { ANSWER_REQUEST } from '../shared/final-answer';
-import { itemAt } from '../shared/item-at';
-import { joinNeeds } from '../shared/join-needs';
-import { LETTER_PROMPT } from '../shared/letter-answer';
+import { defineMethod, joinNeeds } from '../../lib/core/method';
 import {
   type Caption,
   type CaptionOptions,
@@ -20,7 +7,19 @@ import {
   THINNED_CAPTION_OPTIONS,
   tagsNote,
   textsOf,
-} from '../shared/plain-captions';
+} from '../shared/captions';
+import {
+  ANSWER_OPTIONS,
+  type AnswerOptions,
+  type AnswerPrompt,
+  answerNeeds,
+  chooseAnswer,
+  settleAnswerBy,
+} from '../shared/choose-answer';
+import { ANSWER_REQUEST } from '../shared/final-answer';
+import { LETTER_PROMPT } from '../shared/letter-answer';
+import { itemAt } from '../shared/lists';
+import { clipGrid } from '../shared/sampling';
 import {
   BACKGROUND_OPTIONS,
   BACKGROUND_PROMPTS,

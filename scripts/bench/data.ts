@@ -4,8 +4,8 @@ import { InputError } from '../../lib/core/input-error';
 import type { LabelledQuestion } from '../../lib/core/question';
 import { readCaptions } from '../../lib/datasets/read-captions';
 import { type QuestionSource, readQuestions } from '../../lib/datasets/read-questions';
-import { clipGrid } from '../../methods/shared/clip-grid';
-import { oneLine } from '../../methods/shared/plain-captions';
+import { oneLine } from '../../methods/shared/captions';
+import { clipGrid } from '../../methods/shared/sampling';
 import type { Bench } from './bench';
 
 export interface Captioned extends LabelledQuestion {

@@ -4,7 +4,6 @@ import { Argument, Command } from 'commander';
 import { messageOf } from '../../lib/core/failure';
 import { Bench } from './bench';
 import { figureLine, type JudgedFigure, judge, type Part, rounded } from './figure';
-import { captioning } from './parts/captioning';
 import { commands } from './parts/commands';
 import { engine } from './parts/engine';
 import { frames } from './parts/frames';
@@ -13,7 +12,7 @@ import { oneCall } from './parts/one-call';
 import { pack } from './parts/pack';
 import { quota } from './parts/quota';
 import { scale } from './parts/scale';
-import { slots } from './parts/slots';
+import { captioning, slots } from './parts/slots';
 import { throughput } from './parts/throughput';
 
 const USUAL = { throughput, slots, captioning, frames, 'one-call': oneCall, latency, commands, pack, quota };

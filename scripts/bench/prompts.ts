@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { questionValues, render } from '../../lib/core/template';
 import { llovi } from '../../methods/llovi';
-import { tagsNote } from '../../methods/shared/plain-captions';
+import { tagsNote } from '../../methods/shared/captions';
 import { videoevent } from '../../methods/videoevent/videoevent';
 import type { Bench } from './bench';
 import type { Captioned } from './data';

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import { buildOnce } from '../../infra/build-once';
-import { cacheFolder } from '../../infra/cache-folder';
+import { buildOnce, cacheFolder } from '../../infra/cache';
 import { findProgram } from '../../infra/programs';
 import { runProgram } from '../../infra/run-program';
 import { dataFile } from './data';

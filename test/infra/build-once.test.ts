@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { buildOnce } from '../../infra/build-once';
+import { buildOnce } from '../../infra/cache';
 import { useScratchFolders } from './scratch';
 
 const newFolder = useScratchFolders();

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { placeholdersOf } from '../../lib/core/template';
 import { BUILT_IN_METHODS } from '../../methods/built-in';
-import { clipGrid } from '../../methods/shared/clip-grid';
+import { clipGrid } from '../../methods/shared/sampling';
 import { findsKey, rates, runMethod } from './run-method';
 
 const world = { seconds: 24, scene: (time) => `scene ${Math.floor(time)}` };

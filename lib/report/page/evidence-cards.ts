@@ -1,9 +1,9 @@
 import { choiceScoreLines } from '../../core/evidence';
 import { middleOf, type Span } from '../../core/question';
+import { timeOf } from '../figures';
 import type { AnswerEvidence } from '../page-data';
 import { type Child, card, element, note } from './element';
 import { frameScoresCard } from './frame-scores-card';
-import { timeOf } from './time-of';
 import { timelineCard } from './timeline-card';
 
 type Captions = NonNullable<AnswerEvidence['captions']>;

@@ -1,10 +1,9 @@
 import * as Plot from '@observablehq/plot';
 import { letterOf } from '../../core/question';
-import { significant } from '../figures';
+import { significant, timeOf } from '../figures';
 import type { AnswerEvidence } from '../page-data';
 import { chart } from './chart';
 import { card, element, note } from './element';
-import { timeOf } from './time-of';
 
 type FrameScores = NonNullable<AnswerEvidence['frameScores']>;
 type Cell = { frame: number; letter: string; score: number };

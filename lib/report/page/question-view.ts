@@ -3,12 +3,11 @@ import { departureText } from '../../core/manifest';
 import { letterOf } from '../../core/question';
 import type { ListedAnswer, ListedQuestion, PageData } from '../page-data';
 import { addressWith, currentAddress } from './address';
-import { answerChip } from './answer-chip';
 import { type Child, element, fill, note, wrappable } from './element';
 import { evidenceCards } from './evidence-cards';
 import { loadEvidence } from './load-evidence';
 import { filterOf, filterQuestions } from './question-filter';
-import { questionFacts, stepLink } from './questions-view';
+import { answerChip, questionFacts, stepLink } from './questions-view';
 
 export function questionView(question: ListedQuestion, data: PageData): Child {
   const address = currentAddress();

@@ -1,7 +1,7 @@
+import { letterOf } from '../../core/question';
 import { whole } from '../figures';
-import type { ListedQuestion, PageData } from '../page-data';
+import type { ListedAnswer, ListedQuestion, PageData, Verdict } from '../page-data';
 import { addressWith, currentAddress } from './address';
-import { answerChip } from './answer-chip';
 import { type Child, element, fill, note } from './element';
 import { answersIn, filterOf, filterQuestions, OUTCOMES, type QuestionFilter } from './question-filter';
 
@@ -80,4 +80,17 @@ export function questionFacts({ id, video, type }: ListedQuestion): string {
 /** Without an address, it is disabled. */
 export function stepLink(text: string, href: string | false): HTMLElement {
   return element('a.step', href ? { href } : {}, text);
+}
+
+const SIGNS: Record<Verdict, string> = {
+  right: ' ✓',
+  wrong: ' ✗',
+  failed: 'failed',
+  pending: 'pending',
+  unlabelled: '',
+};
+
+export function answerChip({ system, verdict, prediction }: ListedAnswer, { systems }: PageData): HTMLElement {
+  const letter = prediction === null ? '' : letterOf(prediction);
+  return element(`span.chip.${verdict}`, { title: `${systems[system]?.name}: ${verdict}` }, letter + SIGNS[verdict]);
 }

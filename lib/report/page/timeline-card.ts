@@ -1,9 +1,9 @@
 import * as Plot from '@observablehq/plot';
 import { middleOf, type Span } from '../../core/question';
+import { timeOf } from '../figures';
 import type { AnswerEvidence } from '../page-data';
 import { chart, legend, NARROW } from './chart';
 import { type Child, card } from './element';
-import { timeOf } from './time-of';
 
 type Relevance = NonNullable<AnswerEvidence['relevance']>;
 type Caption = Span & { text: string };

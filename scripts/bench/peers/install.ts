@@ -1,6 +1,5 @@
 import { delimiter, join } from 'node:path';
-import { buildOnce } from '../../../infra/build-once';
-import { cacheFolder } from '../../../infra/cache-folder';
+import { buildOnce, cacheFolder } from '../../../infra/cache';
 import { installPackage } from '../../../infra/install-package';
 import { runProgram } from '../../../infra/run-program';
 

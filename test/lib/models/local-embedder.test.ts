@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { runInThisContext } from 'node:vm';
-import { cacheFolder } from '../../../infra/cache-folder';
+import { cacheFolder } from '../../../infra/cache';
 import { installNodePackages } from '../../../infra/install-node-packages';
 import { findProgram } from '../../../infra/programs';
 import { InputError } from '../../../lib/core/input-error';

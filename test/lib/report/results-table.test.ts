@@ -1,5 +1,5 @@
-import { resultsTable } from '../../../lib/report/results-table';
 import { PUBLISHED } from '../../../lib/report/tables/published';
+import { resultsTable } from '../../../lib/report/tables/results-table';
 import { sumOf } from '../../../lib/results/scoring/collections';
 import { failed, type MadeUpRun, madeUpQuestions, madeUpResults, marked, stageUsage } from '../../support/made-up-run';
 

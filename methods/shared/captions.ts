@@ -1,5 +1,5 @@
 import type { Method } from '../../lib/core/method';
-import type { Span } from '../../lib/core/question';
+import type { Question, Span } from '../../lib/core/question';
 import type { Tools } from '../../lib/core/tools';
 
 export type Caption = Span & { text: string };
@@ -72,3 +72,30 @@ export const THINNED_CAPTION_OPTIONS: typeof CAPTION_OPTIONS = {
 };
 
 export const CAPTION_PROMPT = 'Say in one short sentence who or what is in view and what is happening.';
+
+/** The captioner's captions of single frames. */
+export async function frameCaptions(
+  tools: Tools<never>,
+  times: number[],
+  template: string,
+  maxTokens: number,
+): Promise<Caption[]> {
+  const instants = times.map((time) => ({ start: time, end: time }));
+  return withTexts(instants, await tools.stage('captions', () => tools.caption(instants, { template, maxTokens })));
+}
+
+export const QUESTION_CAPTION_PROMPT = `Describe this picture briefly. Mention whatever in it bears on this question: {question}`;
+
+/** Ego4D's marks of who acts, such as #C. No question has them, so they would only blur a comparison. */
+const TAG = /(?<!\S)#[a-z]*(?!\S)/gi;
+
+/** Each choice after the question, as one statement of what the video may show. */
+export function statementsOf({ question, choices }: Question): string[] {
+  return choices.map((choice) => `${question.trim()} ${choice.trim()}`);
+}
+
+/** A row for each caption, of its cosine similarities to `queries`. */
+export function captionSimilarities(tools: Tools<never>, captions: string[], queries: string[]): Promise<number[][]> {
+  // Servers refuse to embed an empty text.
+  return tools.similarity({ texts: captions.map((text) => text.replace(TAG, '').trim() || '-'), to: queries });
+}

@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { messageOf } from '../core/failure';
 import { InputError } from '../core/input-error';
 import { LIMITS, overLimit } from './limits';
@@ -31,4 +32,38 @@ export function unreadable(path: string): (error: NodeJS.ErrnoException) => neve
     if (error.code === 'ENOENT') throw new InputError(`${path} does not exist. Check the path.`);
     throw new InputError(`${path} cannot be read (${messageOf(error)}). Check the path and its permissions.`);
   };
+}
+
+export async function readText(path: string): Promise<string> {
+  return decodeText(await readBytes(path), path);
+}
+
+/** UTF-8, or UTF-16 with a byte-order mark. Code pages are refused: a wrong guess would change prompts unseen. */
+export function decodeText(bytes: Uint8Array, file: string): string {
+  try {
+    return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new InputError(
+      `${file} is not UTF-8 text: it is binary, or in an encoding such as Windows-1252. ` +
+        'Save it as UTF-8 (in Excel, "CSV UTF-8").',
+    );
+  }
+}
+
+const SAVE_AS_CSV = 'Save the sheet as "CSV UTF-8".';
+
+/** What users pass by mistake, known by how the file starts when read as Latin-1. */
+const OTHER_FORMATS: [start: RegExp, problem: string][] = [
+  [/^PK.*(\[Content_Types\]\.xml|xl\/|_rels\/|docProps\/|opendocument)/s, `is a spreadsheet workbook. ${SAVE_AS_CSV}`],
+  [/^\xd0\xcf.\xe0/s, `is an Excel workbook. ${SAVE_AS_CSV}`],
+  [/^(PK[^ -~]{2}|[^ -\xff]\x8b)/, 'is a compressed archive. Unpack it and name the file inside.'],
+  [/^version https:\/\/git-lfs/, 'is a Git LFS pointer, not the data. Run "git lfs pull".'],
+  [/^\s*<(!doctype html|html)/i, 'is a web page, not the data. Download the raw file.'],
+  [/^([^\0]\0[^\0]\0|\0[^\0]\0[^\0])/, 'is binary, or UTF-16 without a byte-order mark. Save it as UTF-8.'],
+];
+
+export function refuseOtherFormats(bytes: Buffer, file: string): void {
+  const start = bytes.toString('latin1', 0, 200);
+  const [, problem] = OTHER_FORMATS.find(([pattern]) => pattern.test(start)) ?? [];
+  if (problem) throw new InputError(`${file} ${problem}`);
 }

@@ -1,8 +1,14 @@
 import { existsSync } from 'node:fs';
 import { mkdtemp, readdir, realpath, rm, symlink } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
+import envPaths from 'env-paths';
 import type { Notify } from './notify';
 import { withLock } from './with-lock';
+
+/** Where programs and model weights are kept: once per user, shared by all homes. */
+export function cacheFolder(): string {
+  return resolve(process.env.VIDQA_CACHE || envPaths('vidqa', { suffix: '' }).cache);
+}
 
 /**
  * Makes `folder` appear whole or not at all, however many processes ask and wherever one is killed. Each attempt

@@ -1,3 +1,4 @@
+// Where in a video a method looks: on a grid of clips, or at evenly spaced frames.
 import type { Span } from '../../lib/core/question';
 
 /** A remainder under this share of a clip joins the last clip: a video of 180.03 s has 180 one-second clips. */
@@ -12,4 +13,9 @@ export function clipGrid({ start, end }: Span, seconds: number): Span[] {
     start: edge(index),
     end: index === count - 1 ? end : edge(index + 1),
   }));
+}
+
+/** The middles of `count` equal parts of a span. */
+export function frameTimes({ start, end }: Span, count: number): number[] {
+  return Array.from({ length: count }, (_, index) => start + ((index + 0.5) / count) * (end - start));
 }

@@ -1,6 +1,15 @@
+import type { RunResults } from '../../results/stored/run-results';
 import { decimal, dollars, NO_FIGURE, percent, whole } from '../figures';
-import type { Entry, ResultGroup } from './result-groups';
-import type { Table } from './table';
+import { systemsOf } from '../systems';
+import { type Entry, type ResultGroup, resultGroups } from './result-groups';
+import { latexTable, markdownTable, type Table } from './table';
+
+const WRITERS = { markdown: markdownTable, latex: latexTable };
+
+/** A table for each set of questions: the runs' variants, then the published figures on those questions. */
+export function resultsTable(runs: RunResults[], format: 'markdown' | 'latex'): string {
+  return resultGroups(systemsOf(runs).systems).map(groupTable).map(WRITERS[format]).join('\n');
+}
 
 type Column = [heading: string, cell: (entry: Entry) => string];
 
