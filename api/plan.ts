@@ -1,11 +1,12 @@
 import { InputError } from '../lib/core/input-error';
 import { DEFAULT_CONCURRENCY, type LimitName, type Limits } from '../lib/core/model';
+import { sumOf } from '../lib/core/statistics';
 import type { Role } from '../lib/core/tools';
 import type { Usage } from '../lib/core/usage';
 import type { Endpoint } from '../lib/models/endpoint';
 import { readManualLimits } from '../lib/models/quota/manual-limits';
 import type { RunStatus } from '../lib/results/run-status';
-import { groupBy, sumOf } from '../lib/results/scoring/collections';
+import { groupBy } from '../lib/results/scoring/collections';
 import { openStore } from '../lib/store/open-store';
 import type { Store } from '../lib/store/store';
 import type { SuperviseOptions } from './launch/supervise-run';

@@ -1,8 +1,9 @@
 import { DEFAULT_CONCURRENCY, type LimitName, type Limits } from '../../lib/core/model';
+import { sumOf } from '../../lib/core/statistics';
 import { sumUsage, type Usage } from '../../lib/core/usage';
 import type { Endpoint } from '../../lib/models/endpoint';
 import { usageOf } from '../../lib/models/reply';
-import { groupBy, sumOf } from '../../lib/results/scoring/collections';
+import { groupBy } from '../../lib/results/scoring/collections';
 import type { PlanCounts, StageCount } from './plan-counts';
 import { SCENARIOS, type Scenario } from './stand-ins';
 

@@ -15,46 +15,62 @@ const FREE = { input: 0, output: 0 };
 /** Enough for the letters of the most choices that a question may have, beside other likely tokens. */
 const TOP_LOGPROBS = 40;
 
-export const isLocalName = (name: string): boolean => /^local(:|$)/.test(name);
+const LOCAL_PREFIX = 'local:';
+
+/** Whether a chat model's name is `local:REPO` or `local:FILE`. For the embedder, that form names an ONNX model. */
+export const isGgufName = (name = ''): boolean => name.startsWith(LOCAL_PREFIX);
+
+/** Whether vidqa serves the model itself: a bundled one, or one that is named after `local:`. */
+export const isLocalName = (name: string): boolean => name === 'local' || isGgufName(name);
+
+const seesFrames = (role: Role): boolean => role === 'captioner' || role === 'vision';
 
 /** The whole path, so that a run can be resumed from another folder. No shell expands a ~ after a colon. */
-const fileOf = (name: string): string => resolve(name.slice('local:'.length).replace(/^~(?=\/)/, homedir()));
+const fileOf = (name: string): string => resolve(name.slice(LOCAL_PREFIX.length).replace(/^~(?=\/)/, homedir()));
 
 /** What `local` or `local:MODEL` stands for in a role. It fetches no chat model and starts none. */
 export async function localEndpoint(name: string, role: Role, settings: Settings): Promise<Endpoint> {
-  const wanted = name === 'local' ? undefined : name.slice('local:'.length);
+  const wanted = name === 'local' ? undefined : name.slice(LOCAL_PREFIX.length);
   if (role === 'embedder') return embedderEndpoint(name, wanted, settings);
-  const withProjector = role === 'captioner' || role === 'vision';
+  const withProjector = seesFrames(role);
   if (wanted === undefined) return chatEndpoint(name, withProjector ? VISION_MODEL : TEXT_MODEL, settings);
 
   const { ggufFromDisk, ggufFromHub } = await import('../../infra/local-model/gguf-model.js');
   if (!isGguf(wanted)) return chatEndpoint(name, await ggufFromHub(wanted, withProjector, settings.notify), settings);
   const file = fileOf(name);
-  return chatEndpoint(`local:${file}`, await ggufFromDisk(file, withProjector, settings.notify), settings);
+  return chatEndpoint(LOCAL_PREFIX + file, await ggufFromDisk(file, withProjector, settings.notify), settings);
 }
 
 /**
- * The role to resolve a model's name in, given the names in all of a run's roles. A GGUF model that looks at frames in
- * one role is loaded with its projector for the others too, so that it is in memory only once.
+ * Whether a role's model is loaded with its vision projector, given the model names of all of the run's roles. A GGUF
+ * model that sees frames in one role gets its projector in the other roles too, so that it is in memory only once.
  */
-export function roleToLoad(role: Role, names: Partial<Record<Role, string>>): Role {
+function loadsProjector(role: Role, names: Partial<Record<Role, string>>): boolean {
+  if (seesFrames(role)) return true;
+  if (role === 'embedder' || !isGgufName(names[role])) return false;
   const modelOf = (name = ''): string => (isGguf(name) ? fileOf(name) : name);
-  const name = names[role];
-  const looks = name?.startsWith('local:') && [names.captioner, names.vision].map(modelOf).includes(modelOf(name));
-  return looks && role !== 'embedder' ? 'vision' : role;
+  return [names.captioner, names.vision].map(modelOf).includes(modelOf(names[role]));
 }
 
-/** The same for a stored run. Some have the bundled vision model in their text roles too, and resume on it. */
-export function roleToResume(role: Role, { models }: Manifest): Role {
-  if (models[role]?.identity.id === VISION_MODEL.id && models[role].name === 'local') return 'vision';
-  return roleToLoad(role, Object.fromEntries(Object.entries(models).map(([each, { name }]) => [each, name])));
+/** The same for a stored run. Some stored runs used the bundled vision model in their text roles too, and keep it. */
+function loadsProjectorOnResume(role: Role, { models }: Manifest): boolean {
+  if (models[role]?.identity.id === VISION_MODEL.id && models[role].name === 'local') return true;
+  return loadsProjector(role, Object.fromEntries(Object.entries(models).map(([each, { name }]) => [each, name])));
+}
+
+// `resolveEndpoint` takes a role and no flag, so these two ask it for the projector by passing the role `vision`.
+
+export function roleToLoad(role: Role, names: Partial<Record<Role, string>>): Role {
+  return loadsProjector(role, names) ? 'vision' : role;
+}
+
+export function roleToResume(role: Role, manifest: Manifest): Role {
+  return loadsProjectorOnResume(role, manifest) ? 'vision' : role;
 }
 
 /** The names of a run's chat models that stand for a GGUF repository or file. */
 export function ggufModelsOf({ models }: Manifest): string[] {
-  return Object.entries(models).flatMap(([role, { name }]) =>
-    role !== 'embedder' && name.startsWith('local:') ? name : [],
-  );
+  return Object.entries(models).flatMap(([role, { name }]) => (role !== 'embedder' && isGgufName(name) ? name : []));
 }
 
 function chatEndpoint(name: string, model: LocalModel, { home, notify }: Settings): Endpoint {

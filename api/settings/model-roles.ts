@@ -3,7 +3,7 @@ import { ROLES, type Role } from '../../lib/core/tools';
 import type { Endpoint } from '../../lib/models/endpoint';
 import { SENTENCE_ENCODER } from '../../lib/models/transformers';
 import { resolveEndpoint, type ServerOptions } from './endpoints';
-import { isLocalName, roleToLoad } from './local-endpoints';
+import { isGgufName, roleToLoad } from './local-endpoints';
 import { nearestName } from './nearest-name';
 import type { Settings } from './settings';
 
@@ -33,8 +33,8 @@ export class ModelRoles {
   nameOf(role: Role): string | undefined {
     const { [role]: own, default: general } = this.names;
     if (own !== undefined || role !== 'embedder') return own ?? general;
-    // A GGUF model is served for chat alone.
-    return general === undefined || isLocalName(general) ? 'local' : general;
+    // A GGUF model cannot embed, so the bundled embedder takes its place.
+    return general === undefined || isGgufName(general) ? 'local' : general;
   }
 
   /** The roles that the bundled models play. */

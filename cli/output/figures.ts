@@ -1,16 +1,15 @@
 import type { Interval } from '../../api/status';
+import { figureWriters } from '../../lib/core/figures';
 
-export const whole = (value: number): string => Math.round(value).toLocaleString('en-US');
-
-export const percent = (fraction: number | null | undefined): string =>
-  fraction == null ? '-' : (100 * fraction).toFixed(2);
+export const { whole, percent, dollars } = figureWriters({
+  missing: '-',
+  unknownPrice: 'price unknown',
+  points: (value) => value.toFixed(2),
+  amount: (value) => value.toFixed(value > 0 && value < 1 ? 4 : 2),
+});
 
 export const intervalText = (interval: Interval | null): string =>
   interval ? `${percent(interval.low)} to ${percent(interval.high)}` : '-';
-
-export function dollars(amount: number | null): string {
-  return amount === null ? 'price unknown' : `$${amount.toFixed(amount > 0 && amount < 1 ? 4 : 2)}`;
-}
 
 export function duration(seconds: number): string {
   if (seconds < 90) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;

@@ -8,19 +8,13 @@ import { type JsonRoot, parseJson } from './parse-json';
 import { decodeText, readBytes, refuseOtherFormats, unreadable } from './read-file';
 import { fieldOf } from './track-of';
 import { numberIn, tidy, type Value } from './value';
+import type { ListedFile } from './zip-files';
 
 /** One video's captions, read only if they are wanted. */
 export interface CaptionSource {
   name: string;
   place: string;
   load(): Promise<Value>;
-}
-
-/** A file in a folder or a zip. */
-export interface CaptionFile {
-  path: string;
-  place: string;
-  read(): Promise<Buffer>;
 }
 
 const CAPTION_FILE = /\.(json|jsonl|txt)$/i;
@@ -40,7 +34,7 @@ export async function captionSources(path: string): Promise<CaptionSource[]> {
   return sourcesOfJson(parseJson(decodeText(bytes, path), path), path);
 }
 
-function sourcesOfFile({ path, place, read }: CaptionFile): CaptionSource[] {
+function sourcesOfFile({ path, place, read }: ListedFile): CaptionSource[] {
   if (!CAPTION_FILE.test(path) || isMacSidecar(path)) return [];
   const load = async (): Promise<Value> => {
     const text = decodeText(await read(), place);

@@ -3,11 +3,17 @@ import { crc32 } from 'node:zlib';
 import { type Entry, fromBufferPromise } from 'yauzl';
 import { messageOf } from '../core/failure';
 import { InputError } from '../core/input-error';
-import type { CaptionFile } from './caption-sources';
 import { LIMITS, overLimit } from './limits';
 
+/** A file in a zip or a folder, not read yet. `place` names it in messages. */
+export interface ListedFile {
+  path: string;
+  place: string;
+  read(): Promise<Buffer>;
+}
+
 /** Sizes are checked as declared, before anything is unpacked. The library stops an entry that outgrows its own. */
-export async function zipFiles(bytes: Buffer, file: string): Promise<CaptionFile[]> {
+export async function zipFiles(bytes: Buffer, file: string): Promise<ListedFile[]> {
   const damaged = (error: unknown): never => {
     if (error instanceof InputError) throw error;
     throw new InputError(`${file} cannot be unpacked (${messageOf(error)}). Download or pack it again.`);
@@ -23,8 +29,8 @@ export async function zipFiles(bytes: Buffer, file: string): Promise<CaptionFile
     if (crc32(content) !== entry.crc32) throw new Error('wrong checksum');
     return content;
   };
-  const list = async (): Promise<CaptionFile[]> => {
-    const files: CaptionFile[] = [];
+  const list = async (): Promise<ListedFile[]> => {
+    const files: ListedFile[] = [];
     let total = 0;
     for await (const entry of zip.eachEntry()) {
       total += entry.uncompressedSize;

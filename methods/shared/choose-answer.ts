@@ -2,13 +2,13 @@ import type { Evidence } from '../../lib/core/evidence';
 import { InputError } from '../../lib/core/input-error';
 import { joinNeeds, type Method, type Needs, type Stated } from '../../lib/core/method';
 import type { Question } from '../../lib/core/question';
+import { meanOf, standardised } from '../../lib/core/statistics';
 import type { TemplateValues } from '../../lib/core/template';
 import type { Given, Tools } from '../../lib/core/tools';
 import { captionSimilarities, statementsOf } from './captions';
 import { writtenAnswer } from './final-answer';
 import { letterScores } from './letter-answer';
 import { bestIndex, itemAt } from './lists';
-import { meanOf, standardised } from './statistics';
 
 export type AnswerOptions = { answerBy: 'auto' | 'text' | 'letter' | 'similarity' | 'letter+similarity' };
 export type AnswerPrompt = 'answer' | 'letter';
@@ -50,16 +50,12 @@ export async function chooseAnswer(
   }
   const similarity = bySimilarity(options) ? await similarityScores(question, tools, texts) : undefined;
   const letter = byLetter(options) ? await letterScores(question, tools, values) : undefined;
-  const totals = question.choices.map(
-    (_, choice) =>
-      standardScore(letter, choice, LEAST_LETTER_DEVIATION) + SIMILARITY_WEIGHT * standardScore(similarity, choice),
-  );
+  // Log-probabilities and cosines have different scales, so both are turned into z-scores before they are added.
+  const zeros = question.choices.map(() => 0);
+  const letterZ = standardised(letter ?? zeros, LEAST_LETTER_DEVIATION);
+  const similarityZ = standardised(similarity ?? zeros);
+  const totals = letterZ.map((score, choice) => score + SIMILARITY_WEIGHT * itemAt(similarityZ, choice));
   return { choice: bestIndex(totals), evidence: { choiceScores: { letter, similarity } } };
-}
-
-/** Letters and cosines have different scales, so each counts in its own standard deviations. */
-function standardScore(scores: number[] | undefined, choice: number, leastDeviation = 0): number {
-  return scores ? itemAt(standardised(scores, leastDeviation), choice) : 0;
 }
 
 /** The mean cosine of each choice with the texts nearest to it, taking the choice both alone and after the question. */

@@ -1,9 +1,9 @@
 import { type Result, required } from '../../lib/core/failure';
 import type { Question } from '../../lib/core/question';
+import { meanOf, sumOf } from '../../lib/core/statistics';
 import { questionValues, type TemplateValues } from '../../lib/core/template';
 import type { LetterScores, Tools } from '../../lib/core/tools';
 import { bestIndex, itemAt } from './lists';
-import { meanOf, sumOf } from './statistics';
 
 /** A choice such as "All of the above" or "Both A and B" means something else once the choices are rotated. */
 const NAMES_OTHER_CHOICES = [

@@ -1,5 +1,5 @@
+import { meanOf, sumOf } from '../../lib/core/statistics';
 import { bestIndex } from '../shared/lists';
-import { meanOf, sumOf } from '../shared/statistics';
 
 export type Normalize = 'l1' | 'softmax' | 'none';
 export type Pooling = 'max' | 'mean' | 'vote';

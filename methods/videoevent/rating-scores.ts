@@ -1,9 +1,9 @@
 import type { Result } from '../../lib/core/failure';
 import type { Question } from '../../lib/core/question';
+import { sumOf } from '../../lib/core/statistics';
 import type { Tools } from '../../lib/core/tools';
 import { type Caption, tagsNote } from '../shared/captions';
 import { ANSWER_LINES, QUESTION_BLOCK, UNREAD_ANSWER } from '../shared/final-answer';
-import { sumOf } from '../shared/statistics';
 import { packedScores, type ScoreList } from './packed-scores';
 
 /** The paper's relevance: the scorer rates a caption against each choice from 1 to 10, and the ratings are added. */

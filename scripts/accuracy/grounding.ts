@@ -1,8 +1,8 @@
 import { withRun } from '../../api/settings/with-run';
 import { columns, intervalText, percent } from '../../cli/output/figures';
 import type { Span } from '../../lib/core/question';
+import { meanOrNull } from '../../lib/core/statistics';
 import { readEvidenceSpans } from '../../lib/datasets/read-evidence-spans';
-import { meanOf } from '../../lib/results/scoring/collections';
 import { meanInterval, type Observation } from '../../lib/results/scoring/intervals';
 import { scoreGrounding } from '../../lib/results/scoring/score-grounding';
 import { type ResultRow, readRunResults } from '../../lib/results/stored/run-results';
@@ -23,7 +23,7 @@ export async function groundingTable(runs: string[]): Promise<string> {
   const valuesOf = ({ rows }: System, measure: (typeof MEASURES)[number]): Observation[] =>
     rows.map((row) => ({ video: row.question.video, value: scoreGrounding([row], spans)?.[measure] ?? 0 }));
   const cell = (observations: Observation[]): string =>
-    `${percent(meanOf(observations, ({ value }) => value))} (${intervalText(meanInterval(observations))})`;
+    `${percent(meanOrNull(observations.map(({ value }) => value)))} (${intervalText(meanInterval(observations))})`;
 
   const rows = [wholeVideo, ...systems].map((system) => [
     system.name,

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { InputError } from '../../lib/core/input-error';
-import { standardised } from '../../methods/shared/statistics';
+import { standardised } from '../../lib/core/statistics';
 import { evenClips } from '../../methods/videoevent/events';
 import { findsKey, rates, runMethod } from './run-method';
 

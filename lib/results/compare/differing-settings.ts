@@ -13,17 +13,32 @@ export interface RunVariant extends VariantResults {
   manifest: Manifest;
 }
 
+interface Setting {
+  value: unknown;
+  /** False where having the setting is the same as lacking it: an unused prompt, or an option at its implied value. */
+  matters: boolean;
+}
+
+const ABSENT: Setting = { value: null, matters: false };
+
+/** The settings whose values differ, and which matter on at least one side. */
 export function differingSettings(a: RunVariant, b: RunVariant): SettingDifference[] {
-  const [ofA, ofB] = [new Map(leaves(settingsOf(a))), new Map(leaves(settingsOf(b)))];
-  const [comparedA, comparedB] = [a, b].map(
-    (side) => new Map(leaves({ ...settingsOf(side), ...comparableSettings(side.variant) })),
+  const [ofA, ofB] = [settingsByPath(a), settingsByPath(b)];
+  return [...new Set([...ofA.keys(), ...ofB.keys()])].flatMap((setting) => {
+    const [inA, inB] = [ofA.get(setting) ?? ABSENT, ofB.get(setting) ?? ABSENT];
+    const differs = (inA.matters || inB.matters) && JSON.stringify(inA.value) !== JSON.stringify(inB.value);
+    return differs ? [{ setting, a: inA.value, b: inB.value }] : [];
+  });
+}
+
+function settingsByPath(side: RunVariant): Map<string, Setting> {
+  const comparable = new Map(leaves(comparableSettings(side.variant)));
+  return new Map(
+    leaves(settingsOf(side)).map(([path, value = null]) => {
+      const isLeftOut = /^(options|prompts)\./.test(path) && !comparable.has(path);
+      return [path, { value, matters: value !== null && !isLeftOut }];
+    }),
   );
-  return [...new Set([...ofA.keys(), ...ofB.keys()])]
-    .filter(
-      (setting) => JSON.stringify(comparedA?.get(setting) ?? null) !== JSON.stringify(comparedB?.get(setting) ?? null),
-    )
-    .filter((setting) => JSON.stringify(ofA.get(setting)) !== JSON.stringify(ofB.get(setting)))
-    .map((setting) => ({ setting, a: ofA.get(setting) ?? null, b: ofB.get(setting) ?? null }));
 }
 
 function settingsOf({ manifest, variant, rows }: RunVariant): object {

@@ -1,5 +1,6 @@
 import tQuantile from '@stdlib/stats-base-dists-t-quantile';
-import { groupBy, sumOf } from './collections';
+import { sumOf } from '../../core/statistics';
+import { groupBy } from './collections';
 
 /** A 95% confidence interval. */
 export interface Interval {

@@ -1,5 +1,5 @@
 import type { Span } from '../../core/question';
-import { meanOf, sumOf } from './collections';
+import { meanOrNull, sumOf } from '../../core/statistics';
 import { isCorrect, isScorable, type ScoredRow } from './scored-row';
 
 /** The annotated moments that answer each question, by its id. */
@@ -38,9 +38,8 @@ export function scoreGrounding(rows: readonly ScoredRow[], evidenceSpans: Eviden
     meanIoU: sumOf(scored, ({ ioU }) => ioU) / count,
     ioPAtHalf: scored.filter(({ ioP }) => ioP >= 0.5).length / count,
     ioUAtHalf: scored.filter(({ ioU }) => ioU >= 0.5).length / count,
-    groundedAccuracy: meanOf(
-      scored.filter(({ row }) => isScorable(row)),
-      ({ row, ioP }) => Number(isCorrect(row) && ioP >= 0.5),
+    groundedAccuracy: meanOrNull(
+      scored.filter(({ row }) => isScorable(row)).map(({ row, ioP }) => Number(isCorrect(row) && ioP >= 0.5)),
     ),
   };
 }
@@ -50,7 +49,7 @@ function overlap(moments: readonly Span[], truth: Span): { ioP: number; ioU: num
   const union = unite(moments);
   const predicted = sumOf(union, ({ start, end }) => end - start);
   if (predicted === 0) {
-    const inside = meanOf(union, ({ start }) => Number(truth.start <= start && start <= truth.end));
+    const inside = meanOrNull(union.map(({ start }) => Number(truth.start <= start && start <= truth.end)));
     return { ioP: inside ?? 0, ioU: 0 };
   }
   const shared = sumOf(union, ({ start, end }) => Math.max(0, Math.min(end, truth.end) - Math.max(start, truth.start)));

@@ -1,5 +1,6 @@
 import type { Benchmark } from '../../core/question';
-import { groupBy, meanOf, sumOf } from './collections';
+import { meanOrNull, sumOf } from '../../core/statistics';
+import { groupBy } from './collections';
 import { type Interval, proportionInterval } from './intervals';
 import { scoreTypes, type TypeScores } from './score-types';
 import { isCorrect, isScorable, type ScoredRow } from './scored-row';
@@ -62,7 +63,7 @@ export function scoreRows(rows: readonly ScoredRow[], benchmark: Benchmark): Sco
     accuracy: hasLabels ? correct / scorable.length : null,
     interval: hasLabels ? proportionInterval(marks) : null,
     ...scoreTypes(rows, scorable, benchmark),
-    averageCaptions: meanOf(captionCounts, (count) => count),
+    averageCaptions: meanOrNull(captionCounts),
     failures: Object.fromEntries([...causes].map(([cause, { length }]) => [cause, length])),
     policies: hasLabels ? scorePolicies(scorable, correct) : null,
   };

@@ -1,5 +1,6 @@
 import type { Benchmark } from '../../core/question';
-import { groupBy, meanOf } from './collections';
+import { meanOrNull } from '../../core/statistics';
+import { groupBy } from './collections';
 import { isCorrect, type ScoredRow } from './scored-row';
 
 export interface TypeScore {
@@ -39,7 +40,7 @@ export function scoreTypes(
 
   const expected = benchmark === 'star' ? STAR_ORDER : rows.flatMap((row) => groupsOf(row, benchmark));
   const complete = expected.every((group) => scores.has(group));
-  return { byType, meanOfTypes: complete ? meanOf([...scores.values()], ({ accuracy }) => accuracy) : null };
+  return { byType, meanOfTypes: complete ? meanOrNull([...scores.values()].map(({ accuracy }) => accuracy)) : null };
 }
 
 function groupsOf({ question: { type } }: ScoredRow, benchmark: Benchmark): string[] {

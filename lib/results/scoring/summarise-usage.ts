@@ -1,8 +1,9 @@
 import type { Spending, StageUsage } from '../../core/outcome';
+import { sumOf } from '../../core/statistics';
 import { MARK_LENGTH } from '../../core/steps';
 import type { Role } from '../../core/tools';
 import { addUsage, sumUsage, type Usage } from '../../core/usage';
-import { groupBy, sumOf } from './collections';
+import { groupBy } from './collections';
 
 export interface Spent extends Usage {
   /** Replies that were not bought, because the store or an identical request had them. */

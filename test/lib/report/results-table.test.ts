@@ -1,6 +1,6 @@
+import { sumOf } from '../../../lib/core/statistics';
 import { PUBLISHED } from '../../../lib/report/tables/published';
 import { resultsTable } from '../../../lib/report/tables/results-table';
-import { sumOf } from '../../../lib/results/scoring/collections';
 import { failed, type MadeUpRun, madeUpQuestions, madeUpResults, marked, stageUsage } from '../../support/made-up-run';
 
 function run(change: Partial<MadeUpRun> = {}) {
