@@ -20,14 +20,14 @@ import { ModelRoles } from './settings/model-roles';
 import { readSettings, type Settings } from './settings/settings';
 
 export interface CheckOptions extends RunOptions {
-  /** Buys up to four tiny calls a model, for what its server's list of models cannot tell. */
+  /** Makes up to four tiny paid calls to each model, to test what the server's model list does not show. */
   call?: boolean;
 }
 
 export interface Checked {
-  /** There is no fault. */
+  /** True when no fault was found. */
   ok: boolean;
-  /** How many questions would be asked, and how many of their videos are sound. */
+  /** How many questions would be asked, and how many of their videos are readable. */
   questions: number;
   videos: number;
   models: CheckedModel[];
@@ -64,7 +64,7 @@ export async function check(options: CheckOptions): Promise<Checked> {
       checkMedia({ options, settings, store, findings, asked, variants: made?.variants }),
       Promise.all(uses.map((use) => checkModel(use, probing))),
     ]);
-    await checkWhole(options, settings, store, findings);
+    await checkNameAndBudget(options, settings, store, findings);
     const [faults, warnings] = [[...findings.faults], [...findings.warnings]];
     return { ok: faults.length === 0, questions: asked?.length ?? 0, videos, models, faults, warnings };
   } finally {
@@ -78,29 +78,36 @@ async function modelUses(
   asked: Question[],
   findings: Findings,
 ): Promise<ModelUse[]> {
-  // Where the settings have faults, nothing tells which roles the run has: every model that is named is probed for text.
+  // If the settings have faults, the run's roles are unknown, so every chat model that the user named is probed.
   const isNamed = (role: Role): boolean =>
     modelRoles.nameOf(role) !== undefined &&
     (role === 'reasoner' || modelRoles.nameOf(role) !== modelRoles.nameOf('reasoner'));
   const roles = ROLES.filter(
     (role) => made?.variants.some((variant) => variant.roles.includes(role)) ?? (role !== 'embedder' && isNamed(role)),
   );
-  const cued = await Promise.all(
+  const resolved = await Promise.all(
     roles.map(async (role) => ({ role, endpoint: await findings.attempt(() => modelRoles.endpoint(role)) })),
   );
   const letters = made?.lettersFor(asked) ?? {};
-  return [...groupBy(cued, ({ endpoint }) => `${endpoint?.name} ${endpoint?.key}`).values()].flatMap((parts) => {
+  return [...groupBy(resolved, ({ endpoint }) => `${endpoint?.name} ${endpoint?.key}`).values()].flatMap((parts) => {
     const endpoint = parts[0]?.endpoint;
     const own = parts.map(({ role }) => role);
     return endpoint ? [{ endpoint, roles: own, letters: Math.max(...own.map((role) => letters[role] ?? 0)) }] : [];
   });
 }
 
-/** What `run` refuses once all of its input is read: a name that is taken, and a budget without prices. */
-async function checkWhole(options: RunOptions, settings: Settings, store: Store, findings: Findings): Promise<void> {
+/**
+ * The checks that `run` makes last, once it has read its input: that the name is free, and that a budget has prices.
+ */
+async function checkNameAndBudget(
+  options: RunOptions,
+  settings: Settings,
+  store: Store,
+  findings: Findings,
+): Promise<void> {
   const again = new Findings();
   const prepared = await again.attempt(() => prepareRun(options, settings));
-  // Its faults are those already found, in other words, unless none was.
+  // Its faults usually repeat earlier findings in other words, so they are reported only if there were none.
   if (!prepared) return findings.note(findings.faults.size === 0 ? { faults: [...again.faults] } : {});
   const launch = launchOf(new RunStore(store, prepared.manifest.name), prepared, options, settings);
   await findings.attempt(() => checkSameRun(launch.run, prepared));

@@ -6,7 +6,7 @@ import { normalLocation, openStore } from '../lib/store/open-store';
 import { recordNames } from '../lib/store/records';
 import { RunStore } from '../lib/store/runs/run-store';
 import type { Store } from '../lib/store/store';
-import { type Carried, copyUsed } from './copy/copy-used';
+import { type CopyCounts, copyUsed } from './copy/copy-used';
 import { identityDifferences } from './prepare/identity';
 import type { Place } from './settings/settings';
 import { withRun } from './settings/with-run';
@@ -18,7 +18,7 @@ export interface CopyOptions extends Place {
   to: string;
 }
 
-export interface Copied extends Carried {
+export interface Copied extends CopyCounts {
   name: string;
   store: string;
 }
@@ -29,30 +29,30 @@ export function copy(name: string, options: CopyOptions): Promise<Copied> {
     if (!options.to || normalLocation(options.to) === run.store.location)
       throw new InputError(`--to takes another store than the run's own, which is ${run.store.location}.`);
     const results = await readRunResults(run);
-    // Its outcomes would get ahead of the replies that were copied.
+    // A running run would add outcomes during the copy, and the replies behind those would be missing from it.
     if ((await readRunState(run, results)).state === 'running')
       throw new InputError(`The run "${name}" is running. Wait for it to end, or use "vidqa pause ${name}".`);
 
     const to = await openStore(options.to, { create: true });
     try {
       const target = new RunStore(to, name);
-      await refuseAnother(target, results);
-      const carried = await copyUsed(run, results, to);
+      await checkTarget(target, results);
+      const counts = await copyUsed(run, results, to);
       await copyRecords(run.store, to, run.prefix);
-      if (carried.conflicts > 0) {
+      if (counts.conflicts > 0) {
         settings.notify(
-          `Warning: ${to.location} has other replies to ${carried.conflicts} of the run's requests, and keeps them. ` +
+          `Warning: ${to.location} has other replies to ${counts.conflicts} of the run's requests, and keeps them. ` +
             'The table is the same there, but a replay may differ. For an exact one, copy to an empty store.',
         );
       }
-      return { name, store: to.location, ...carried };
+      return { name, store: to.location, ...counts };
     } finally {
       to.close();
     }
   });
 }
 
-async function refuseAnother(target: RunStore, { manifest, control }: RunResults): Promise<void> {
+async function checkTarget(target: RunStore, { manifest, control }: RunResults): Promise<void> {
   const [there, itsControl] = await Promise.all([target.manifest.get(), target.control.get()]);
   if (!there) return;
   const where = target.store.location;
@@ -69,7 +69,9 @@ async function refuseAnother(target: RunStore, { manifest, control }: RunResults
     );
 }
 
-/** A folder's own records go last, so a run has no manifest, and counts as damaged, until the rest of it is there. */
+/**
+ * Copies sub-folders first. The manifest so arrives last, and an interrupted copy reads as damaged, not as complete.
+ */
 async function copyRecords(from: Store, to: Store, prefix: string): Promise<void> {
   const names = await from.list(prefix);
   const isRecord = (name: string): boolean => recordNames([name]).length > 0;

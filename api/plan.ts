@@ -29,7 +29,7 @@ import { limitsIn } from './settings/endpoints';
 import { readSettings, type Settings } from './settings/settings';
 
 export interface PlanOptions extends RunOptions {
-  /** Really runs this many questions first. Their replies refine the plan, and serve the run. */
+  /** Really runs this many questions first. Their replies refine the plan, and the run reuses them. */
   pilot?: number;
 }
 
@@ -46,7 +46,7 @@ export interface PlannedModel {
   name: string;
   limits: Limits;
   seconds: Range;
-  /** Null where there is nothing to buy. */
+  /** The limit that decides the model's time. Null where there is nothing to buy. */
   binds: LimitName | null;
 }
 
@@ -54,7 +54,7 @@ export interface Plan extends PlannedUsage {
   /** The name that the run would have. */
   name: string;
   questions: number;
-  /** A request that variants share is bought by the first. */
+  /** A request that several variants share is counted under the first of them. */
   variants: (PlannedUsage & { name: string; stages: PlannedStage[] })[];
   /** Distinct replies that the run needs and the store has. */
   stored: number;
@@ -106,7 +106,7 @@ export async function plan(options: PlanOptions & SuperviseOptions): Promise<Pla
   }
 }
 
-/** Under a name of its own, so that the real run is neither started nor cut down to the pilot's size. */
+/** Runs the pilot under its own name, so that the real run is neither started nor cut down to the pilot's size. */
 async function runPilot(
   prepared: PreparedRun,
   size: number,
@@ -115,11 +115,11 @@ async function runPilot(
 ): Promise<Plan['pilot']> {
   const manifest = { ...prepared.manifest, name: `pilot-${identityHash(prepared.manifest).slice(0, 8)}` };
   const count = Math.min(size, prepared.count);
-  // A run empties the questions and captions that it is given.
+  // A run clears the list of questions and the map of captions that it is given, and the plan still needs them.
   const copies = { questions: [...prepared.questions], tracks: new Map(prepared.tracks), warnings: [] };
   const { name, state, reason, variants, usage } = await runPrepared(
     { ...prepared, ...copies, manifest, count },
-    // A batch would take hours, and measures no call's duration.
+    // The pilot calls online: a batch could take hours, and would not show how long a call takes.
     { ...options, batch: [] },
     settings,
   );

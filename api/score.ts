@@ -7,7 +7,7 @@ import type { Place } from './settings/settings';
 
 export interface ScoreOptions extends QuestionSource, Pick<Place, 'notify'> {
   predictions: string;
-  /** How that file writes its answers, where it leaves this open. */
+  /** How the predictions file writes its answers, where that cannot be told from the file. */
   predictionFormat?: AnswerFormat;
 }
 

@@ -42,7 +42,7 @@ const COMMANDS = [
 ];
 
 async function main(): Promise<void> {
-  // On a machine with memory to spare, V8 lets garbage grow to four times what is in use.
+  // Keeps the heap small: by default, where memory is plentiful, V8 lets it grow to four times the live data.
   setFlagsFromString('--heap-growing-percent=30');
   const program = new Command('vidqa')
     .description('Answers questions about videos with training-free methods, and evaluates them on whole benchmarks.')
@@ -61,7 +61,7 @@ async function main(): Promise<void> {
       process.exitCode = error instanceof InputError ? EXIT.badInput : EXIT.error;
     }
   }
-  // A worker that could not reach Temporal to say goodbye would keep the process alive.
+  // Flush and exit explicitly, because a worker that cannot reach Temporal to shut down would keep the process alive.
   await Promise.all(
     [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
   );

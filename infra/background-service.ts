@@ -30,7 +30,7 @@ export interface Service<Port extends string = never> {
   command(ports: Record<Port, number>): Command | Promise<Command>;
   /** Polled after the start, with what the service has printed. Without it, the service is ready at once. */
   isReady?(log: string, ports: Record<Port, number>): boolean | Promise<boolean>;
-  /** Called after a failed start. True when it removed the cause, which earns one more try. */
+  /** Called after a failed start. If it returns true, it has removed the cause and the start is tried once more. */
   repair?(log: string): Promise<boolean>;
 }
 
@@ -76,15 +76,17 @@ async function tryToStart<Port extends string>(
 ): Promise<RunningService<Port> | undefined> {
   const { name, isReady } = service;
   const previous = readRecord(home, name);
-  // Alive only if its file was deleted, or if the command that was starting it was killed.
+  // The previous process is still alive only if `needsFile` was deleted, or the command that was starting it was
+  // killed.
   if (previous) await endProcess(previous.process);
   const ports = await choosePorts(service.usualPorts ?? ({} as Record<Port, number>), previous?.ports);
   const child = await spawnDetached(await service.command(ports), logFile(home, name));
   if (!child) return undefined;
   try {
     writeRecord(home, name, { process: child, ports, ready: false });
-    const isSettled = async (): Promise<boolean> => !isAlive(child) || !isReady || isReady(readLog(home, name), ports);
-    if ((await waitUntil(isSettled, START_LIMIT_MS)) && isAlive(child)) {
+    const isReadyOrDead = async (): Promise<boolean> =>
+      !isAlive(child) || !isReady || isReady(readLog(home, name), ports);
+    if ((await waitUntil(isReadyOrDead, START_LIMIT_MS)) && isAlive(child)) {
       writeRecord(home, name, { process: child, ports, ready: true });
       return { pid: child.pid, ports, logFile: logFile(home, name) };
     }

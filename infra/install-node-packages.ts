@@ -3,7 +3,7 @@ import { buildOnce, cacheFolder } from './cache';
 import type { Notify } from './notify';
 import { runProgram } from './run-program';
 
-/** What the packages depend on is taken as it stood on this day, so that every user gets the versions that were tested. */
+/** npm resolves dependencies as of this date, so that every user gets the versions that were tested. */
 const PUBLISHED_BEFORE = '2027-01-04';
 
 export function nodePackagesFolder(specs: readonly string[]): string {

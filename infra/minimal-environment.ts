@@ -1,6 +1,6 @@
 const PASSED_ON = /^(PATH|HOME|TMPDIR|TZ|LANG|(DY)?LD_LIBRARY_PATH|CUDA_VISIBLE_DEVICES)$/;
 
-/** What another maker's program needs to run, and none of the user's keys or of the settings meant for vidqa. */
+/** The variables that a third-party program needs to run, without the user's API keys or vidqa's settings. */
 export function minimalEnvironment(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name)));
 }

@@ -14,9 +14,9 @@ export async function choosePorts<Name extends string>(
     const isOpen = async (port: number): Promise<boolean> =>
       port > 0 && !Object.values(chosen).includes(port) && (await isFree(port));
     const before = previous[name];
-    // A server that was killed a moment ago may not have let go yet.
+    // A server that was killed a moment ago may not have released its port yet.
     let port = before && (await waitUntil(() => isOpen(before), 1000)) ? before : usualPort;
-    // Below the range for outgoing connections, one of which could take the port while its server is down.
+    // Stay below the ephemeral range, where an outgoing connection could take the port while its server is down.
     while (!(await isOpen(port))) port = randomInt(20_000, 32_000);
     chosen[name] = port;
   }

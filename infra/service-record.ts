@@ -5,7 +5,7 @@ import type { ProcessIdentity } from './process-identity';
 /** What a home remembers of a background service. It outlasts the process, so that a restart finds the ports. */
 export interface ServiceRecord {
   process: ProcessIdentity;
-  /** A copy of a home holds the records of the original, whose processes are not the copy's to use or stop. */
+  /** Identifies the home that wrote the record, so that a copy of that home does not use or stop its processes. */
   home: string;
   ports: Record<string, number>;
   ready: boolean;
@@ -36,7 +36,7 @@ export function writeRecord(home: string, name: string, record: Omit<ServiceReco
   renameSync(`${file}.new`, file);
 }
 
-/** The same under any path to the folder, and after it is renamed. */
+/** The folder's inode number, which is the same under any path to it and after it is renamed. */
 function homeIdentity(home: string): string {
   return String(statSync(home, { bigint: true }).ino);
 }

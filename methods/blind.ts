@@ -5,7 +5,7 @@ import {
   type AnswerPrompt,
   answerNeeds,
   chooseAnswer,
-  settleAnswerBy,
+  resolveAnswerBy,
 } from './shared/choose-answer';
 import { ANSWER_REQUEST } from './shared/final-answer';
 import { letterPrompt } from './shared/letter-answer';
@@ -15,7 +15,7 @@ export const blind = defineMethod<AnswerOptions, AnswerPrompt>({
   about: 'Shows the question alone, to tell how much of a score needs no video',
 
   // There are no captions to compare the choices with.
-  settle: (options, given, stated) => settleAnswerBy(options, given, stated, false),
+  resolveOptions: (options, given, stated) => resolveAnswerBy(options, given, stated, false),
 
   needs: answerNeeds,
 

@@ -17,7 +17,7 @@ import {
   type AnswerPrompt,
   answerNeeds,
   chooseAnswer,
-  settleAnswerBy,
+  resolveAnswerBy,
 } from './shared/choose-answer';
 import { ANSWER_REQUEST } from './shared/final-answer';
 import { LETTER_PROMPT } from './shared/letter-answer';
@@ -43,8 +43,8 @@ export const langrepo = defineMethod<LangRepoOptions, PromptName>({
   name: 'langrepo',
   about: 'Merges similar captions in passes, summarises what is left in chunks, and answers from the summaries',
 
-  settle(options, ...run) {
-    if (/^[1-9]\d{0,3}(?:\+[1-9]\d{0,3}){0,9}$/.test(options.chunks)) return settleAnswerBy(options, ...run);
+  resolveOptions(options, ...run) {
+    if (/^[1-9]\d{0,3}(?:\+[1-9]\d{0,3}){0,9}$/.test(options.chunks)) return resolveAnswerBy(options, ...run);
     throw new InputError(`langrepo: chunks=${options.chunks} must give the chunks of each pass, as in 4 or 2+2.`);
   },
 
@@ -103,7 +103,10 @@ ${ANSWER_REQUEST}`,
   },
 });
 
-/** Per chunk: the quarter of its entries that are nearest to a destination, grouped with those destinations. */
+/**
+ * The groups to merge in each chunk. Every `window`-th entry is a destination. The other entries that are nearest to
+ * one, up to a quarter of the chunk, are grouped with it.
+ */
 async function similarGroups(tools: Tools<PromptName>, chunks: Entry[][], window: number): Promise<Group[][]> {
   const entries = chunks.filter((chunk) => mergesIn(chunk) > 0).flat();
   if (entries.length === 0) return chunks.map(() => []);

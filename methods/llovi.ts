@@ -14,7 +14,7 @@ import {
   type AnswerPrompt,
   answerNeeds,
   chooseAnswer,
-  settleAnswerBy,
+  resolveAnswerBy,
 } from './shared/choose-answer';
 import { ANSWER_REQUEST } from './shared/final-answer';
 import { LETTER_PROMPT } from './shared/letter-answer';
@@ -27,7 +27,7 @@ import {
   type BackgroundPrompt,
   backgroundNeeds,
   describeBackground,
-  settleBackground,
+  resolveBackground,
 } from './videoevent/background';
 
 type LloviOptions = CaptionOptions & BackgroundOptions & AnswerOptions & { summary: boolean; summaryWords: number };
@@ -36,7 +36,7 @@ export const llovi = defineMethod<LloviOptions, BackgroundPrompt | 'summary' | A
   name: 'llovi',
   about: 'Answers from all the captions in one call, or from a summary of them',
 
-  settle: (options, ...run) => settleAnswerBy(settleBackground(options, ...run), ...run),
+  resolveOptions: (options, ...run) => resolveAnswerBy(resolveBackground(options, ...run), ...run),
 
   needs: (options) =>
     joinNeeds({ roles: options.summary ? ['reasoner'] : [] }, backgroundNeeds(options), answerNeeds(options)),

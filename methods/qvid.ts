@@ -6,7 +6,7 @@ import {
   type AnswerPrompt,
   answerNeeds,
   chooseAnswer,
-  settleAnswerBy,
+  resolveAnswerBy,
 } from './shared/choose-answer';
 import { ANSWER_REQUEST } from './shared/final-answer';
 import { LETTER_PROMPT } from './shared/letter-answer';
@@ -19,7 +19,7 @@ export const qvid = defineMethod<
   name: 'qvid',
   about: 'Captions frames with the question in mind, and answers from the captions alone',
 
-  settle: settleAnswerBy,
+  resolveOptions: resolveAnswerBy,
 
   needs: (options) => joinNeeds({ roles: ['captioner'], videos: true }, answerNeeds(options)),
 

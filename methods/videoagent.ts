@@ -18,7 +18,7 @@ import {
   type Chosen,
   chooseAnswer,
 } from './shared/choose-answer';
-import { type EmbeddedClips, embedClips, needsWithEmbeddings, settleWithEmbeddings } from './shared/embed-clips';
+import { type EmbeddedClips, embedClips, needsWithEmbeddings, resolveWithEmbeddings } from './shared/embed-clips';
 import { ANSWER_REQUEST, QUESTION_BLOCK } from './shared/final-answer';
 import { LETTER_PROMPT } from './shared/letter-answer';
 import { itemAt, numberedFields, numberedLines } from './shared/lists';
@@ -40,7 +40,7 @@ interface Gap {
   to: number;
 }
 
-type Wish = Gap & { description: string };
+type FrameQuery = Gap & { description: string };
 
 const SUFFICIENT = 3;
 const BAD_REPLIES: readonly FailureCause[] = ['unparsed', 'refused', 'truncated'];
@@ -49,7 +49,7 @@ export const videoagent = defineMethod<VideoAgentOptions, PromptName>({
   name: 'videoagent',
   about: 'Answers from five frames, and looks for more frames while it judges the evidence too thin',
 
-  settle: settleWithEmbeddings,
+  resolveOptions: resolveWithEmbeddings,
 
   needs: needsWithEmbeddings,
 
@@ -76,10 +76,10 @@ export const videoagent = defineMethod<VideoAgentOptions, PromptName>({
       for (let round = 1; round < options.rounds; round++) {
         const gaps = gapsBetween(latest.known);
         if (gaps.length === 0 || (await sufficiency(tools, latest)) === SUFFICIENT) break;
-        const wishes = await wishedFrames(tools, latest.values, gaps, clips);
-        if (wishes.length === 0) break;
+        const queries = await frameQueries(tools, latest.values, gaps, clips);
+        if (queries.length === 0) break;
         embedded ??= await embedClips(tools, clips, options);
-        latest = await answerFrom([...latest.known, ...(await findFrames(tools, wishes, embedded.vectors))]);
+        latest = await answerFrom([...latest.known, ...(await findFrames(tools, queries, embedded.vectors))]);
       }
     } catch (error) {
       // A bad later reply must not erase a good answer. A fault of the video or the server still fails the question.
@@ -162,12 +162,12 @@ async function sufficiency(
 }
 
 /** Descriptions of frames that would help. Only the gaps' own numbers are read, so none is out of range. */
-async function wishedFrames(
+async function frameQueries(
   tools: Tools<PromptName>,
   values: TemplateValues,
   gaps: Gap[],
   clips: Span[],
-): Promise<Wish[]> {
+): Promise<FrameQuery[]> {
   const spans = gaps.map(({ from, to }) => `${clock(itemAt(clips, from))} to ${clock(itemAt(clips, to))}`);
   const [reply] = await tools.stage('search', () =>
     tools.ask({
@@ -184,14 +184,14 @@ async function wishedFrames(
   });
 }
 
-async function findFrames(tools: Tools<PromptName>, wishes: Wish[], vectors: Vector[]): Promise<number[]> {
+async function findFrames(tools: Tools<PromptName>, queries: FrameQuery[], vectors: Vector[]): Promise<number[]> {
   const matches = await tools.stage('embeddings', async () => {
-    const wanted = await tools.embed({ texts: wishes.map(({ description }) => description) });
+    const wanted = await tools.embed({ texts: queries.map(({ description }) => description) });
     return tools.nearest(
-      wishes.map(({ from, to }, index) => ({ to: itemAt(wanted, index), among: vectors.slice(from, to) })),
+      queries.map(({ from, to }, index) => ({ to: itemAt(wanted, index), among: vectors.slice(from, to) })),
     );
   });
-  return matches.map(({ index }, wish) => itemAt(wishes, wish).from + index);
+  return matches.map(({ index }, query) => itemAt(queries, query).from + index);
 }
 
 function timedLines(captions: Caption[]): string {

@@ -14,7 +14,7 @@ import {
   textsOf,
 } from './shared/captions';
 import { ANSWER_OPTIONS, type AnswerOptions, type AnswerPrompt, chooseAnswer } from './shared/choose-answer';
-import { embedClips, needsWithEmbeddings, settleWithEmbeddings } from './shared/embed-clips';
+import { embedClips, needsWithEmbeddings, resolveWithEmbeddings } from './shared/embed-clips';
 import { ANSWER_LINES, ANSWER_REQUEST, QUESTION_BLOCK, UNREAD_ANSWER } from './shared/final-answer';
 import { LETTER_PROMPT } from './shared/letter-answer';
 import { itemAt, numberedLines } from './shared/lists';
@@ -40,7 +40,7 @@ export const videotree = defineMethod<VideoTreeOptions, PromptName>({
   name: 'videotree',
   about: 'Clusters the frames, and takes more captions from the clusters that matter more',
 
-  settle: settleWithEmbeddings,
+  resolveOptions: resolveWithEmbeddings,
 
   needs: (options, given) => ({
     ...needsWithEmbeddings(options, given),

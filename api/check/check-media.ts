@@ -23,7 +23,7 @@ export interface MediaCheck {
   variants?: Variant[];
 }
 
-/** Reads the captions and probes the videos that the run would use. Resolves to how many videos are sound. */
+/** Reads the captions and probes the videos that the run would use. Resolves to how many videos are readable. */
 export async function checkMedia({ options, settings, store, findings, asked, variants }: MediaCheck): Promise<number> {
   const { captions: file, captionRate: rate, videos: folder } = options;
   const isUsed = (by: 'readsCaptions' | 'readsVideos'): boolean => variants?.some((variant) => variant[by]) ?? true;
@@ -54,7 +54,7 @@ function clockFindings(
   source: VideoSource | undefined,
   duration: number | undefined,
 ): { faults: string[]; warnings: string[] } {
-  // A clip that is already cut has a clock of its own.
+  // A pre-cut clip starts at 0, so its length cannot be compared with the question's times or with the captions.
   const filmed = source?.alreadyCut ? undefined : duration;
   const captioned = track && trackEnd(track);
   const end = captioned ?? filmed ?? Infinity;

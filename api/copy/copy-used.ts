@@ -13,18 +13,21 @@ import type { Store } from '../../lib/store/store';
 
 const VIDEOS_AT_ONCE = 8;
 
-export interface Carried {
+export interface CopyCounts {
   /** Replies that were written. Those that the other store had already are not counted. */
   replies: number;
-  /** Requests to which the other store has another reply, which stands. */
+  /** Requests for which the target store already has a different reply. It keeps its own. */
   conflicts: number;
   /** Frames and clips. */
   footage: number;
 }
 
-/** Copies what a run's ended questions used from outside its own records: replies, probes, the report's media. */
-export async function copyUsed(run: RunStore, { manifest, variants }: RunResults, to: Store): Promise<Carried> {
-  const carried: Carried = { replies: 0, conflicts: 0, footage: 0 };
+/**
+ * Copies what a run's ended questions used besides its own records: replies, video probes, and the report's frames and
+ * clips.
+ */
+export async function copyUsed(run: RunStore, { manifest, variants }: RunResults, to: Store): Promise<CopyCounts> {
+  const counts: CopyCounts = { replies: 0, conflicts: 0, footage: 0 };
   const questions = await readStoredQuestions(run);
   const ended = variants.flatMap(({ index: variant, rows }) =>
     rows.flatMap(({ index, question, outcome }) =>
@@ -34,17 +37,17 @@ export async function copyUsed(run: RunStore, { manifest, variants }: RunResults
 
   // No reply cache is shared between videos, so only a few are in memory at a time.
   async function copyVideo(places: typeof ended): Promise<void> {
-    const replies = new ReplyCopier(run.store, to, manifest, carried);
-    const footage = new Set<string>();
+    const replies = new ReplyCopier(run.store, to, manifest, counts);
+    const mediaKeys = new Set<string>();
     for (const place of places) {
       const detail = await run.detail(place).get();
       for (const step of detail?.steps ?? []) await replies.add(step);
-      for (const key of detail ? reportedMedia(detail, manifest) : []) footage.add(key);
+      for (const key of detail ? reportedMedia(detail, manifest) : []) mediaKeys.add(key);
     }
     await replies.save();
-    for (const key of footage) {
+    for (const key of mediaKeys) {
       const bytes = await getMedia(run.store, key);
-      if (bytes) await putMedia(to, key, bytes).then(() => carried.footage++);
+      if (bytes) await putMedia(to, key, bytes).then(() => counts.footage++);
     }
     const sources = places.flatMap(({ question }) => questions[question]?.source ?? []);
     for (const key of new Set(sources.map(probeKey))) {
@@ -54,14 +57,14 @@ export async function copyUsed(run: RunStore, { manifest, variants }: RunResults
   }
 
   await pMap(groupBy(ended, ({ video }) => video).values(), copyVideo, { concurrency: VIDEOS_AT_ONCE });
-  return carried;
+  return counts;
 }
 
 function reportedMedia({ video, evidence = {} }: Detail, { frameSize }: Manifest): string[] {
   if (!video) return [];
-  const footage = { content: video.content, frameSize };
+  const media = { content: video.content, frameSize };
   const { background, events = [] } = evidence;
-  return [...(background ? [frameKey(footage, background.time)] : []), ...events.map((span) => clipKey(footage, span))];
+  return [...(background ? [frameKey(media, background.time)] : []), ...events.map((span) => clipKey(media, span))];
 }
 
 class ReplyCopier {
@@ -71,7 +74,7 @@ class ReplyCopier {
     private readonly from: Store,
     private readonly to: Store,
     private readonly manifest: Manifest,
-    private readonly carried: Carried,
+    private readonly counts: CopyCounts,
   ) {}
 
   async add(step: Detail['steps'][number]): Promise<void> {
@@ -91,8 +94,8 @@ class ReplyCopier {
       const there = target.replies.get(request.key);
       if (!there) {
         target.add(request.key, reply);
-        this.carried.replies++;
-      } else if (there.text !== reply.text || String(there.top) !== String(reply.top)) this.carried.conflicts++;
+        this.counts.replies++;
+      } else if (there.text !== reply.text || String(there.top) !== String(reply.top)) this.counts.conflicts++;
     }
   }
 

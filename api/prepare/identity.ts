@@ -6,7 +6,7 @@ const SHOWN_LENGTH = 70;
 
 type Identity = Pick<Manifest, 'data' | 'variants' | 'models' | 'frameSize'>;
 
-/** Everything that can change a run's results, by a readable path. */
+/** Everything that can change a run's results, keyed by a readable path such as `videoevent option window`. */
 function factsOf({ data, variants, models, frameSize }: Identity): Map<string, string> {
   const facts = new Map<string, string>();
   const add = (path: string, value: unknown): void => {

@@ -29,7 +29,7 @@ export interface Variants {
   lettersFor(questions: readonly Question[]): Letters;
 }
 
-/** Every method under every setting, each checked against what the run has to offer. */
+/** Makes a variant for each method and setting, and checks that the run has the data and models that it needs. */
 export async function makeVariants(
   chosen: ChosenMethod[],
   options: VariantOptions,
@@ -48,20 +48,21 @@ export async function makeVariants(
     return sweep(each.method, set, dataset.benchmark).map((setting) => ({ ...each, ...setting, stated }));
   });
 
-  // Which roles are needed and what their models can do depend on each other, so first assume the best of them.
-  const hoped = {
+  // The roles that a method needs depend on what the models can do, which is known only once the roles are resolved.
+  // So the first pass assumes that the models can do everything, and the second uses what they really can.
+  const assumed = {
     videos: Boolean(options.videos),
     captions: Boolean(options.captions),
     frameEmbeddings: true,
     rawLogits: true,
     bundled: modelRoles.bundled(),
   };
-  const hopedNeeds = settings.map((setting) => settle(setting, hoped).needs);
-  if (hopedNeeds.some(({ comparesTexts }) => comparesTexts)) modelRoles.useSentenceEncoder();
-  const roles = hopedNeeds.flatMap((needs) => rolesOf(needs, hoped));
+  const assumedNeeds = settings.map((setting) => resolveSetting(setting, assumed).needs);
+  if (assumedNeeds.some(({ comparesTexts }) => comparesTexts)) modelRoles.useSentenceEncoder();
+  const roles = assumedNeeds.flatMap((needs) => rolesOf(needs, assumed));
   modelRoles.use(roles);
   const given: Given = {
-    ...hoped,
+    ...assumed,
     frameEmbeddings: roles.includes('embedder') && Boolean((await modelRoles.endpoint('embedder')).embedsFrames),
     rawLogits: roles.includes('vision') && Boolean((await modelRoles.endpoint('vision')).identity.rawLogits),
   };
@@ -69,17 +70,17 @@ export async function makeVariants(
   const variants: Variant[] = [];
   const allNeeds: Needs[] = [];
   for (const setting of settings) {
-    const { options: settled, needs } = settle(setting, given);
+    const { options: resolved, needs } = resolveSetting(setting, given);
     const readsCaptions = Boolean(needs.captions && given.captions);
     const makesCaptions = Boolean(needs.captions && !given.captions);
     const readsVideos = Boolean(needs.videos) || makesCaptions;
-    if (readsVideos && !given.videos) throw new InputError(lacksVideos(setting, settled, needs));
+    if (readsVideos && !given.videos) throw new InputError(missingVideosMessage(setting, resolved, needs));
     allNeeds.push(needs);
     variants.push({
       name: setting.name,
       method: setting.method.name,
       code: setting.own?.hash,
-      options: settled,
+      options: resolved,
       prompts: await promptsOf(setting.method, prompts),
       roles: rolesOf(needs, given),
       departures: needs.departures?.length ? needs.departures : undefined,
@@ -100,7 +101,7 @@ function lettersOf(allNeeds: Needs[], questions: readonly Question[]): Letters {
   const most: Letters = {};
   for (const { weighs = [], letters } of allNeeds) {
     for (const role of weighs) {
-      // Unless it says otherwise, a method may add a choice of its own.
+      // By default one letter is spare, because a method may add a choice such as "No Answer".
       const wanted = letters?.[role] ?? choices + 1;
       most[role] = Math.max(most[role] ?? 0, wanted === 'choices' ? choices : wanted);
     }
@@ -108,9 +109,12 @@ function lettersOf(allNeeds: Needs[], questions: readonly Question[]): Letters {
   return most;
 }
 
-function settle({ method, options: chosen, stated }: Candidate, given: Given): { options: Options; needs: Needs } {
+function resolveSetting(
+  { method, options: chosen, stated }: Candidate,
+  given: Given,
+): { options: Options; needs: Needs } {
   try {
-    const options = method.settle?.(chosen, given, stated) ?? chosen;
+    const options = method.resolveOptions?.(chosen, given, stated) ?? chosen;
     const needs = method.needs(options, given);
     for (const role of needs.roles) checkRole(role, `${method.name}'s needs()`);
     return { options, needs };
@@ -122,7 +126,7 @@ function settle({ method, options: chosen, stated }: Candidate, given: Given): {
   }
 }
 
-function lacksVideos({ name, method }: ChosenMethod & Setting, options: Options, needs: Needs): string {
+function missingVideosMessage({ name, method }: ChosenMethod & Setting, options: Options, needs: Needs): string {
   if (!needs.videos)
     return `${name} needs captions. Give --videos DIR to make them, or ready-made ones with --captions FILE.`;
   const without = { videos: false, captions: true, frameEmbeddings: false, rawLogits: false };

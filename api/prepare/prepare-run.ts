@@ -16,7 +16,7 @@ import { type Settings, VERSION } from '../settings/settings';
 import { type ChosenMethod, chooseMethods } from './choose-methods';
 import { identityHash } from './identity';
 import { type Letters, makeVariants } from './make-variants';
-import { findCaptions, findVideos, whole } from './read-media';
+import { findCaptions, findVideos, requireComplete } from './read-media';
 import { checkLaunchOptions, type RunOptions } from './run-options';
 
 const DEFAULT_FRAME_SIZE = 512;
@@ -40,14 +40,14 @@ export interface PreparedRun {
   warnings: string[];
 }
 
-/** Questions, and their videos, that come from no file. */
+/** Questions and their videos that are passed in directly, as `ask` does, and not read from a file. */
 export interface GivenData {
   dataset: Dataset;
   sources: Map<string, VideoSource>;
 }
 
 export async function prepareRun(options: RunOptions, settings: Settings, data?: GivenData): Promise<PreparedRun> {
-  const [methods, dataset] = await together(
+  const [methods, dataset] = await allOrFaults(
     chooseMethods(options.methods),
     data?.dataset ?? readDataset(options),
     Promise.resolve(options).then(checkLaunchOptions),
@@ -62,9 +62,11 @@ export async function prepareRun(options: RunOptions, settings: Settings, data?:
   const captioned = questions.filter(({ id }, index) => index < count || examples.has(id));
   const captionFile = variants.some(({ readsCaptions }) => readsCaptions) ? options.captions : undefined;
   const videoFolder = variants.some(({ readsVideos }) => readsVideos) ? options.videos : undefined;
-  const [captions, videos, endpoints] = await together(
-    captionFile ? findCaptions(captionFile, options.captionRate, questions, captioned).then(whole) : undefined,
-    data ?? (videoFolder ? findVideos(videoFolder, questions.slice(0, count)).then(whole) : undefined),
+  const [captions, videos, endpoints] = await allOrFaults(
+    captionFile
+      ? findCaptions(captionFile, options.captionRate, questions, captioned).then(requireComplete)
+      : undefined,
+    data ?? (videoFolder ? findVideos(videoFolder, questions.slice(0, count)).then(requireComplete) : undefined),
     endpointsFor(variants, modelRoles),
   );
 
@@ -115,7 +117,7 @@ export async function readDataset(options: RunOptions): Promise<Dataset> {
 async function endpointsFor(variants: Variant[], modelRoles: ModelRoles): Promise<Endpoints> {
   const roles = ROLES.filter((role) => variants.some((variant) => variant.roles.includes(role)));
   return Object.fromEntries(
-    await together(...roles.map(async (role) => [role, await modelRoles.endpoint(role)] as const)),
+    await allOrFaults(...roles.map(async (role) => [role, await modelRoles.endpoint(role)] as const)),
   );
 }
 
@@ -124,7 +126,7 @@ function hashOfEach(values: unknown[]): string {
 }
 
 /** As `Promise.all`, but it fails with the faults of every part, so that users can mend them all at once. */
-async function together<const Parts extends readonly unknown[]>(
+async function allOrFaults<const Parts extends readonly unknown[]>(
   ...parts: Parts
 ): Promise<{ -readonly [Index in keyof Parts]: Awaited<Parts[Index]> }> {
   const errors = (await Promise.allSettled(parts)).flatMap((part) => (part.status === 'rejected' ? [part.reason] : []));

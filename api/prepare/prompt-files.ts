@@ -13,7 +13,7 @@ export async function promptsOf(
 ): Promise<Record<string, string>> {
   const prompts: Record<string, string> = { ...method.prompts };
   for (const [name, file] of entriesFor(method, method.prompts, files)) {
-    // The same file from Windows, or with a last line break, must buy the same replies.
+    // Line endings are normalised, so that a file saved on Windows gives the same requests and reuses their replies.
     const template = (await readText(file)).replace(/\r\n?/g, '\n').trimEnd();
     if (template === '' || template.length > MOST_CHARACTERS) {
       throw new InputError(`${file} has ${template.length} characters. A prompt has from 1 to ${MOST_CHARACTERS}.`);

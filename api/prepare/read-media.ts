@@ -6,7 +6,9 @@ import { listVideoFolder, matchVideos } from '../../lib/datasets/find-videos';
 import { readCaptions } from '../../lib/datasets/read-captions';
 import { isS3, normalLocation } from '../../lib/store/open-store';
 
-/** Captions of all the questions' videos. Those of `asked` must be there; the rest wait for a higher `--limit`. */
+/**
+ * Reads the captions of all the questions' videos. Only those of `asked` must exist: `--limit` leaves the others out.
+ */
 export async function findCaptions(
   path: string,
   rate: number | undefined,
@@ -15,7 +17,7 @@ export async function findCaptions(
 ): Promise<{ tracks: Map<string, CaptionTrack>; warnings: string[]; faults: string[] }> {
   const { tracks, warnings } = await readCaptions(path, { rate, videos: questions.map(({ video }) => video) });
   const missing = asked.filter(({ video }) => !tracks.has(video));
-  return { tracks, warnings, faults: lacking(`${path} has no captions for`, missing, asked) };
+  return { tracks, warnings, faults: missingFaults(`${path} has no captions for`, missing, asked) };
 }
 
 /** Each question's video, by question id. */
@@ -27,11 +29,11 @@ export async function findVideos(
   const files = isS3(location) ? await listBucket(location) : await listVideoFolder(location);
   const sources = matchVideos(files, asked);
   const missing = asked.filter(({ id }) => !sources.has(id));
-  return { sources, faults: lacking(`${given} has no file for`, missing, asked) };
+  return { sources, faults: missingFaults(`${given} has no file for`, missing, asked) };
 }
 
-/** Refuses what was found with some of it missing. The warnings may say why. */
-export function whole<Found extends { faults: string[]; warnings?: string[] }>(found: Found): Found {
+/** Throws if any captions or videos are missing. The error includes the warnings, which may explain why. */
+export function requireComplete<Found extends { faults: string[]; warnings?: string[] }>(found: Found): Found {
   if (found.faults.length > 0) throw new InputError([...(found.warnings ?? []), ...found.faults]);
   return found;
 }
@@ -45,7 +47,7 @@ async function listBucket(url: string): Promise<VideoSource[]> {
   });
 }
 
-function lacking(start: string, missing: Question[], asked: Question[]): string[] {
+function missingFaults(start: string, missing: Question[], asked: Question[]): string[] {
   if (missing.length === 0) return [];
   const videos = [...new Set(missing.map(({ video }) => video))];
   return [

@@ -14,7 +14,7 @@ export interface Setting {
   options: Options;
 }
 
-/** The entries that are meant for a method, by their own names. */
+/** The entries of `given` that name one of a method's `known` options or prompts, without any `method.` prefix. */
 export function entriesFor<T>(
   { name }: Method,
   known: object | undefined,

@@ -25,7 +25,9 @@ export const isLocalName = (name: string): boolean => name === 'local' || isGguf
 
 const seesFrames = (role: Role): boolean => role === 'captioner' || role === 'vision';
 
-/** The whole path, so that a run can be resumed from another folder. No shell expands a ~ after a colon. */
+/**
+ * The absolute path in `local:FILE`, so that a run resumes from any folder. Shells leave a ~ after a colon unexpanded.
+ */
 const fileOf = (name: string): string => resolve(name.slice(LOCAL_PREFIX.length).replace(/^~(?=\/)/, homedir()));
 
 /** What `local` or `local:MODEL` stands for in a role. It fetches no chat model and starts none. */
@@ -75,7 +77,8 @@ export function ggufModelsOf({ models }: Manifest): string[] {
 
 function chatEndpoint(name: string, model: LocalModel, { home, notify }: Settings): Endpoint {
   const { id, revision, maxTokens, slots } = model;
-  // The number is part of a model's identity, and users have captions stored under the vision model's without it.
+  // `topLogprobs` is part of a model's identity. Setting it for the bundled vision model would orphan its stored
+  // captions.
   const topLogprobs = model === VISION_MODEL ? undefined : TOP_LOGPROBS;
   return {
     ...runModel(name, { id, revision, temperature: 0, maxTokens, grammar: true, topLogprobs }),
@@ -97,7 +100,7 @@ async function embedderEndpoint(name: string, id: string | undefined, { notify }
     const { chooseLocalEmbedder } = await import('../../lib/models/local-embedder.js');
     return chooseLocalEmbedder(id, embedderFolders, notify);
   };
-  // What this one is needs no look-up, so a plan or a replay with it installs and downloads nothing.
+  // The bundled sentence encoder is known without loading it, so a plan or a replay installs and downloads nothing.
   const choice = id === SENTENCE_ENCODER ? { id, frames: false } : await install();
   return {
     ...runModel(name, { id: choice.id, revision: 'transformers.js-fp32', temperature: null }),

@@ -50,7 +50,7 @@ export class ModelRoles {
     if ((this.names.embedder ?? 'local') === 'local') this.names.embedder = `local:${SENTENCE_ENCODER}`;
   }
 
-  /** Tells which roles the run has. Called before any of them is resolved. */
+  /** Records which roles the run has, which decides whether a model loads its projector. Call it before `endpoint`. */
   use(roles: readonly Role[]): void {
     this.used = Object.fromEntries(roles.map((role) => [role, this.nameOf(role)]));
   }

@@ -13,7 +13,7 @@ export interface Place {
   store?: string;
   /** The settings file. Default: `VIDQA_CONFIG`, else `vidqa.yaml` where there is one. */
   config?: string;
-  /** Hears warnings, and what is being set up. */
+  /** Called with each warning, and with each line of progress while programs and models are installed. */
   notify?: (line: string) => void;
 }
 
@@ -39,7 +39,9 @@ export async function readSettings(place: Place): Promise<Settings> {
   return { home, store, config, configFile, notify: place.notify ?? (() => {}) };
 }
 
-/** A folder that holds other things keeps its mode: everything that vidqa makes inside is private by itself. */
+/**
+ * Makes an empty home private. A folder with other content keeps its permissions: vidqa sets those of its own files.
+ */
 export function makeHome(home: string): void {
   mkdirSync(home, { recursive: true, mode: 0o700 });
   if (readdirSync(home).length === 0) chmodSync(home, 0o700);

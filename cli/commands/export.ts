@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import type { ReportOptions } from '../../api/report';
 import { number, optionsOf, placeFlags } from '../flags';
 import { whole } from '../output/figures';
-import { deliver, print } from '../output/print';
+import { print, writeOutput } from '../output/print';
 
 export function reportCommand(program: Command): void {
   const command = program
@@ -18,7 +18,7 @@ export function reportCommand(program: Command): void {
     const { report, table } = await import('../../api/report.js');
     const options = optionsOf<ReportOptions>(flags);
     if (flags.format === 'html') print(flags, await report(names, options), ({ file }) => `Wrote ${file}`);
-    else await deliver(flags, await table(names, { ...options, format: flags.format }));
+    else await writeOutput(flags, await table(names, { ...options, format: flags.format }));
   });
 }
 
@@ -34,7 +34,7 @@ export function exportCommand(program: Command): void {
   placeFlags(command).action(async (name: string, flags) => {
     const { exportRun } = await import('../../api/export.js');
     const text = await exportRun(name, optionsOf(flags));
-    if (!flags.json || flags.output || /csv|kaggle/.test(flags.format)) return deliver(flags, text);
+    if (!flags.json || flags.output || /csv|kaggle/.test(flags.format)) return writeOutput(flags, text);
     print(flags, JSON.parse(flags.format === 'jsonl' ? `[${text.trimEnd().replaceAll('\n', ',')}]` : text), String);
   });
 }

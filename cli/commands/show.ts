@@ -6,7 +6,7 @@ import { letterOf } from '../../lib/core/question';
 import { optionsOf, placeFlags } from '../flags';
 import { print } from '../output/print';
 
-/** Of each stage, unless `--stage` names it: one may have hundreds. */
+/** How many calls of each stage are printed without `--stage`. A stage may have hundreds. */
 const SHOWN_CALLS = 2;
 
 export function showCommand(program: Command): void {
@@ -61,7 +61,7 @@ function stageTexts({ stage, role, model, calls }: ShownStage, most: number): st
 }
 
 function callText({ footage, attempts, failure }: ShownCall): string {
-  // The margin keeps a reply from passing for one of these headings.
+  // Each quoted line starts with a bar, so that a model's text cannot be mistaken for one of the headings.
   const quoted = (text: string): string[] => (text ? [text.replace(/^/gm, '  | ')] : []);
   return [
     ...footage.map((key) => `Shown: ${key}`),

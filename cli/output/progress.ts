@@ -4,7 +4,7 @@ import { dollars, duration, percent, whole } from './figures';
 import { notify } from './print';
 
 const PLAIN_LINE_MS = 5000;
-/** A worker's first exchange with the store can trail the first look at it, so a reason counts once it has lasted. */
+/** A notice is printed only after it has lasted this long, since a worker that has just started may look absent. */
 const LASTING_MS = 1500;
 
 /** A bar on a terminal, and plain lines elsewhere. */
@@ -61,7 +61,7 @@ export class Progress {
     this.bar?.stop();
   }
 
-  /** Prints each line once while it holds. */
+  /** Prints each notice once it has lasted `LASTING_MS`, and not again unless it goes away and comes back. */
   private tell(lines: string[], now: number): void {
     this.waitingSince = new Map(lines.map((line) => [line, this.waitingSince.get(line) ?? now]));
     for (const [line, since] of this.waitingSince) {

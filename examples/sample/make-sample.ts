@@ -11,7 +11,10 @@ const VIDEO = 'sample';
 const RATE = 15;
 const FRAMES_PER_SCENE = 4 * RATE;
 
-/** The paper's smoothing window is for videos of three minutes. This one has twelve seconds, and a caption takes three on a small CPU. */
+/**
+ * No smoothing, since the paper's window is for videos of three minutes and this one lasts twelve seconds. Long clips,
+ * since a caption takes three seconds on a small CPU.
+ */
 export const SAMPLE_OPTIONS = { clipSeconds: 4, window: 1, stride: 1 };
 
 export const QUESTIONS = [

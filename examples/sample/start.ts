@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { report, run, show } from '../../api';
 import { homeOf, makeHome } from '../../api/settings/settings';
-import { inert, notify } from '../../cli/output/print';
+import { escapeControls, notify } from '../../cli/output/print';
 import { conclude, withProgress } from '../../cli/with-progress';
 import { findProgram } from '../../infra/programs';
 import { evidenceLines } from '../../lib/core/evidence';
@@ -21,7 +21,7 @@ async function main(): Promise<void> {
     const [shown] = (await show(status.name, id)).variants;
     const given = choices[shown?.prediction ?? -1] ?? 'none';
     const lines = [question, `Answer: ${given} (${given === answer ? 'right' : `the right one is: ${answer}`})`];
-    console.log(inert(`${[...lines, ...evidenceLines(shown?.evidence ?? {})].join('\n')}\n`));
+    console.log(escapeControls(`${[...lines, ...evidenceLines(shown?.evidence ?? {})].join('\n')}\n`));
   }
   conclude(status, {});
   const { file } = await report([status.name], { output: join(home, 'sample', 'report.html'), notify });

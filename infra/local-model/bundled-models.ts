@@ -10,7 +10,7 @@ interface BundledModel extends Omit<LocalModel, 'fetch'> {
   gigabytes: { published: number; converted: number };
 }
 
-// A revision is the makers' commit, then the conversion. Stored replies and converted files are kept under it, so a
+// A revision is COMMIT-QUANTIZATION-NUMBER. Stored replies and converted files are kept under it, so a
 // change to the conversion or to the prompt format needs a new last number.
 
 /** What `--model local` serves to the roles that look at frames. */

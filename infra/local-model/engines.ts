@@ -26,7 +26,10 @@ export async function textEngine(notify: Notify): Promise<Engine> {
   };
 }
 
-/** The library's optional packages are its builds for each platform. Those for Linux's GPUs are large, so they are picked. */
+/**
+ * node-llama-cpp ships its native builds as optional packages. Linux's GPU builds are large, so only those that this
+ * machine can use are installed.
+ */
 async function linuxBuilds(): Promise<string[]> {
   if (process.platform !== 'linux') return [];
   const cpu = `@node-llama-cpp/linux-${process.arch}`;
@@ -66,6 +69,6 @@ async function llamaServerEnvironment(program: string): Promise<NodeJS.ProcessEn
   const env = { ...minimalEnvironment(), OMP_WAIT_POLICY: 'PASSIVE' };
   const listing = await runProgram(program, ['--list-devices'], { env });
   const devices = Array.from(listing.matchAll(/^ +(\w+): /gm), (match) => match[1]);
-  // conda-forge's CPU code has no AVX. Its BLAS library has, and halves the time for an image, but only when named.
+  // conda-forge's build uses AVX only in its BLAS library. That halves the time for an image, but must be asked for.
   return devices.join() === 'BLAS' ? { ...env, MTMD_BACKEND_DEVICE: 'BLAS' } : env;
 }

@@ -40,7 +40,7 @@ export async function ggufFromDisk(file: string, withProjector: boolean, notify:
 
   const files = vision ? [...parts, vision] : parts;
   const stamps = (await Promise.all(files.map((each) => stat(each)))).map(({ size, mtimeMs }) => [size, mtimeMs]);
-  const checksums = await remembered([files, stamps], notify, async () => {
+  const checksums = await cached([files, stamps], notify, async () => {
     await checkChatModel(text);
     notify(`Reading ${file} through, to tell its replies from other models' (first use only)`);
     return Promise.all(files.map(checksum));
@@ -54,8 +54,9 @@ export async function ggufFromHub(name: string, withProjector: boolean, notify: 
   if (!repository) {
     throw new InputError(`local:${name} names no model. Write local:OWNER/NAME[:QUANTIZATION], or local:FILE.gguf.`);
   }
-  // Remembered, so that a resumed run gets the same weights and needs no network. One that lacks the model is not.
-  const listing = await remembered(name, notify, async () => {
+  // The listing is cached, so that a resumed run gets the same weights and needs no network. `chooseFiles` throws
+  // if the model is not in it, which keeps such a listing out of the cache.
+  const listing = await cached(name, notify, async () => {
     const fresh = await readListing(repository);
     chooseFiles(repository, fresh, quantization, false);
     return fresh;
@@ -84,7 +85,7 @@ export async function ggufFromHub(name: string, withProjector: boolean, notify: 
   };
 }
 
-/** The same files are the same model, from the hub or from the disk. */
+/** A model is identified by its name and checksums, so it is the same whether it came from the hub or from the disk. */
 function describe(path: string, checksums: string[]): Omit<LocalModel, 'takesPictures' | 'fetch'> {
   return { id: modelName(path), revision: digest(checksums), ...SERVING };
 }
@@ -160,11 +161,11 @@ function chooseModel(repository: string, models: string[], quantization: string 
   );
 }
 
-/** Works something out once per user. */
-async function remembered<T>(key: unknown, notify: Notify, workOut: () => Promise<T>): Promise<T> {
+/** Computes a value once, and keeps it as JSON in the user's cache folder. */
+async function cached<T>(key: unknown, notify: Notify, compute: () => Promise<T>): Promise<T> {
   const folder = join(cacheFolder(), 'models', 'known', digest(key));
   await buildOnce(folder, notify, async (empty) =>
-    writeFile(join(empty, 'model.json'), JSON.stringify(await workOut())),
+    writeFile(join(empty, 'model.json'), JSON.stringify(await compute())),
   );
   return JSON.parse(await readFile(join(folder, 'model.json'), 'utf8'));
 }

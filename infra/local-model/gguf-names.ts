@@ -37,11 +37,11 @@ export function modelName(path: string): string {
  */
 export function projectorOf(model: string, paths: readonly string[]): string | undefined {
   const words = wordsOf(model);
-  const isNamesake = (path: string): boolean => wordsOf(path).join('') === words.join('');
+  const hasSameName = (path: string): boolean => wordsOf(path).join('') === words.join('');
   const projectors = paths.filter(isProjector).sort();
-  const named = words.length > 0 ? projectors.filter(isNamesake) : [];
+  const named = words.length > 0 ? projectors.filter(hasSameName) : [];
   const vague = projectors.filter((path) => wordsOf(path).every((word) => words.includes(word)));
-  const fitting = named.length === 0 && modelsAmong(paths).every(isNamesake) ? vague : named;
+  const fitting = named.length === 0 && modelsAmong(paths).every(hasSameName) ? vague : named;
   return PROJECTOR_PRECISIONS.map((precision) => fitting.find((path) => precision.test(basename(path)))).find(Boolean);
 }
 

@@ -2,7 +2,7 @@ import { InputError } from '../../lib/core/input-error';
 import type { Notify } from '../notify';
 
 export interface GgufFiles {
-  /** Of a model in several parts, the first. */
+  /** The model's file or, for a model that is split into several, the first of them. */
   text: string;
   /** The projector of a model that takes pictures. */
   vision?: string;

@@ -17,7 +17,7 @@ export interface Variant {
   departures?: string[];
   readsCaptions: boolean;
   readsVideos: boolean;
-  /** The ids of questions that it sees solved. They are neither asked nor scored. */
+  /** The ids of the questions that it is shown as solved examples. They are neither asked nor scored. */
   examples: string[];
 }
 
@@ -27,19 +27,21 @@ export function departureText(departures: readonly string[] = []): string {
 }
 
 /**
- * Options of the built-in methods that a stored variant may lack, with the value that this means and the prompt that
- * then goes unused.
+ * Options of the built-in methods that a stored variant may lack. Each has the value that its absence implies, and the
+ * prompt that goes unused at that value.
  */
-const PAPER_WAYS = [
+const IMPLIED_OPTIONS = [
   { option: 'relevance', value: 'rating', prompt: 'logprobRelevance' },
   { option: 'answerBy', value: 'text', prompt: 'letter' },
   { option: 'select', value: 'events' },
 ];
 
-/** A variant's options and prompts without those, so that two variants which do the same compare as equal. */
+/**
+ * A variant's options and prompts, less implied values and unused prompts, so that equivalent variants compare equal.
+ */
 export function comparableSettings(variant: Variant): Pick<Variant, 'options' | 'prompts'> {
   const [options, prompts] = [{ ...variant.options }, { ...variant.prompts }];
-  for (const { option, value, prompt } of variant.code ? [] : PAPER_WAYS) {
+  for (const { option, value, prompt } of variant.code ? [] : IMPLIED_OPTIONS) {
     if ((options[option] ?? value) !== value) continue;
     delete options[option];
     if (prompt) delete prompts[prompt];
@@ -60,7 +62,7 @@ export interface RunData {
   videos?: string;
 }
 
-/** What a run is. It never changes. */
+/** A run's definition: its data, variants and models. It never changes. */
 export interface Manifest {
   name: string;
   createdAt: string;

@@ -46,7 +46,7 @@ export interface Answer {
   captions?: number;
   /** The parts of the video that the answer rests on, for grounding scores. */
   moments?: Span[];
-  /** Counted remarks that the run's result adds up, such as `{ "clips left unscored": 2 }`. */
+  /** Named counts that the run's result adds up over its questions, such as `{ "clips left unscored": 2 }`. */
   notes?: Record<string, number>;
   evidence?: Evidence;
 }
@@ -63,8 +63,8 @@ export interface Method<O extends Options = Options, PromptName extends string =
   options?: { [Name in keyof O]: OptionSpec<O[Name]> };
   /** Templates that users can replace from files. */
   prompts?: Record<PromptName, string>;
-  /** Settles options whose default depends on the run, such as "auto". Throws `InputError` for a setting it refuses. */
-  settle?(options: O, given: Given, stated: Stated): O;
+  /** Replaces values that depend on the run, such as "auto". Throws `InputError` for a setting it refuses. */
+  resolveOptions?(options: O, given: Given, stated: Stated): O;
   needs(options: O, given: Given): Needs;
   /** Runs as workflow code: deterministic, with no I/O but `tools`. */
   answer(question: Question, tools: Tools<PromptName>, options: O): Promise<Answer>;
@@ -77,7 +77,7 @@ export function defineMethod<O extends Options, PromptName extends string = neve
   return method;
 }
 
-/** What a method needs whose parts need these. */
+/** Combines the needs of a method's parts into those of the whole method. */
 export function joinNeeds(...parts: Needs[]): Needs {
   return {
     roles: [...new Set(parts.flatMap(({ roles }) => roles))],

@@ -2,7 +2,7 @@
 export interface ModelIdentity {
   id: string;
   revision?: string;
-  /** Only for a model that is known by nothing but its server. */
+  /** Set only for a model without an entry in the settings file, which is identified by its id and its server. */
   baseUrl?: string;
   /** Null: the field is not sent. */
   temperature: number | null;
@@ -33,7 +33,7 @@ export type Limits = Partial<Record<LimitName, number>>;
 /** Calls at a time, where the user gives no number. */
 export const DEFAULT_CONCURRENCY = 64;
 
-/** A model as a run knows it: no URL to call and no key. */
+/** A model as a run's manifest records it. `key` is the hash of its identity, and no API key is stored. */
 export interface RunModel {
   /** What the user called it. */
   name: string;

@@ -12,9 +12,15 @@ export interface StageUsage extends Usage {
   role: Role;
   /** The model ids that the server returned. */
   served: string[];
-  /** Names the work. Rows with the same name, in any question or variant, are bought once even with an empty cache. */
+  /**
+   * Identifies the requests. Rows with equal `work`, in any question or variant, count once in the cost with an empty
+   * cache.
+   */
   work: string;
-  /** For work on a video, part of which other questions may do too: its reply cache, and the marks of its usage. */
+  /**
+   * Set for work on a video, which other questions may partly repeat. `journal` names its reply cache, and `marks`
+   * joins a short hash for each reply, so that a reply which several questions used is counted once.
+   */
   shared?: { journal: string; marks: string };
 }
 
@@ -31,10 +37,10 @@ export interface Outcome {
   round: number;
 }
 
-/** Outcomes pass through the run's history. */
+/** A failure's message is cut to this length, because outcomes pass through Temporal's workflow history. */
 export const MAX_MESSAGE_LENGTH = 1500;
 
-/** For a method that broke its workflow, so that nothing else is known of its question. */
+/** The outcome of a question whose workflow the method broke. Its usage and evidence are unknown. */
 export function methodErrorOutcome(message: string, round: number): Outcome {
   const failure = { cause: 'method error', message: message.slice(0, MAX_MESSAGE_LENGTH) } as const;
   return { state: 'failed', prediction: null, failure, usage: [], round };

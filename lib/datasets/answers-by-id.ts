@@ -6,7 +6,7 @@ import type { WrittenAnswer } from './resolve-answers';
 import { BARE_VALUE, type IsHeader, KEY, type Row, type Table } from './table';
 import { tidy } from './value';
 
-/** Tools name questions in many ways. The way that names the most questions is taken. */
+/** The columns, alone or joined, in which tools write a question's id. Those that match the most questions are used. */
 const ID_COLUMNS = [
   [KEY],
   ['id'],
@@ -26,7 +26,9 @@ export function hasIdAnd(answerColumns: string[]): IsHeader {
     answerColumns.some((column) => names.includes(column));
 }
 
-/** Pairs the rows of a file of labels or predictions with their questions. The first of `answerColumns` found is read. */
+/**
+ * Pairs the rows of a file of labels or predictions with their questions. The first of `answerColumns` found is read.
+ */
 export function answersById(
   table: Table,
   answerColumns: string[],

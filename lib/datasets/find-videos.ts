@@ -34,7 +34,7 @@ export function matchVideos(files: readonly VideoFile[], questions: readonly Que
     sources.set(question.id, { location, bytes, stamp, ...(name !== question.video && { alreadyCut: true }) });
     if (checked.has(name)) continue;
     checked.add(name);
-    // Links to one file agree in both.
+    // Matches with the same size and modification time are taken to be links to one file, and are not ambiguous.
     const other = found.find((rival) => rival.bytes !== bytes || rival.stamp !== stamp);
     if (!other) continue;
     faults.add(

@@ -24,7 +24,7 @@ export interface Layout {
   looks?: [column: string, pattern: RegExp];
   /** Where it differs from `USUAL_COLUMNS`. With no id column, rows are numbered from 0. */
   columns?: Partial<Record<Field, string[]>>;
-  /** How the benchmark writes answers, which settles a file that could be read in two ways. */
+  /** How the benchmark writes answers, which decides the format of a file that could be read in two ways. */
   answers?: AnswerFormat;
   /** The part of the id that is the type. */
   typeInId?: RegExp;
@@ -84,7 +84,7 @@ const LAYOUTS: Layout[] = [
   { benchmark: 'videomme', has: ['index', 'domain', 'sub_category'], columns: { id: ['index'] }, answers: 'letter' },
   { benchmark: 'mvbench', has: ['prefix', 'data_type', 'bound'], columns: VLMEVALKIT_COLUMNS, answers: 'text' },
   { benchmark: 'mlvu', has: ['prefix', 'task_type', 'duration'], columns: VLMEVALKIT_COLUMNS, answers: 'text' },
-  // MVBench's own files, one per task, have nothing else to know them by.
+  // MVBench's own files, one per task, have no distinctive column, so they are recognised by those that they lack.
   {
     benchmark: 'mvbench',
     has: ['video', 'candidates', 'answer'],

@@ -4,7 +4,9 @@ import { InputError } from '../core/input-error';
 import { LIMITS, overLimit } from './limits';
 import { unreadable } from './read-file';
 
-/** Absolute paths of the files under a folder. Links are followed, each folder is read once, and none above it is. */
+/**
+ * Absolute paths of the files under a folder. Links are followed, except to its ancestors, and no folder is read twice.
+ */
 export async function listFiles(folder: string): Promise<string[]> {
   if (!(await stat(folder).catch(unreadable(folder))).isDirectory()) {
     throw new InputError(`${folder} is not a folder. Name the folder that holds it.`);
@@ -12,14 +14,14 @@ export async function listFiles(folder: string): Promise<string[]> {
   const root = await realpath(folder);
   const files: string[] = [];
   const seen = new Set<string>();
-  // Linked folders wait, so that a folder that can be reached both ways is listed under its own name.
+  // Linked folders are read last, so that a folder that can be reached both ways is listed under its own name.
   const [folders, linked] = [[resolve(folder)], [] as string[]];
   let count = 0;
   for (let next = folders.pop(); next !== undefined; next = folders.pop() ?? linked.pop()) {
     const real = await realpath(next).catch(unreadable(next));
     if (seen.has(real) || (real !== root && root.startsWith(join(real, sep)))) continue;
     seen.add(real);
-    // A disk's lost+found is closed to users. Files in such a folder are reported as missing.
+    // An unreadable sub-folder, such as lost+found, is skipped. Files in it are later reported as missing.
     const entries = await readdir(next, { withFileTypes: true }).catch(real === root ? unreadable(folder) : () => []);
     count += entries.length;
     if (count > LIMITS.filesInFolder) {

@@ -19,22 +19,22 @@ export function matchNames<T>(
   pathOf: (item: T) => string,
 ): Map<string, T[]> {
   const wanted = new Map([...new Set(videos)].map((video) => [video, endingsOf(video)]));
-  const claims = new Map<string, { names: Set<string>; items: T[] }>();
+  const byEnding = new Map<string, { names: Set<string>; items: T[] }>();
   for (const endings of wanted.values()) {
     for (const ending of endings) {
-      const claim = claims.get(ending) ?? { names: new Set(), items: [] };
-      claims.set(ending, claim);
-      claim.names.add(endings[0] ?? '');
+      const candidates = byEnding.get(ending) ?? { names: new Set(), items: [] };
+      byEnding.set(ending, candidates);
+      candidates.names.add(endings[0] ?? '');
     }
   }
-  for (const item of items) for (const ending of endingsOf(pathOf(item))) claims.get(ending)?.items.push(item);
+  for (const item of items) for (const ending of endingsOf(pathOf(item))) byEnding.get(ending)?.items.push(item);
 
   const matches = new Map<string, T[]>();
   for (const [video, endings] of wanted) {
     // `cats/1` may be found as `1` elsewhere, unless `dogs/1` is wanted too.
     const found = endings
-      .map((ending) => claims.get(ending))
-      .find((claim, index) => claim?.items.length && (index === 0 || claim.names.size === 1))?.items;
+      .map((ending) => byEnding.get(ending))
+      .find((candidates, index) => candidates?.items.length && (index === 0 || candidates.names.size === 1))?.items;
     if (!found) continue;
     const extension = VIDEO_EXTENSION.exec(video)?.[0].toLowerCase();
     const exact = extension ? found.filter((item) => pathOf(item).toLowerCase().endsWith(extension)) : [];

@@ -66,7 +66,8 @@ export function parseJson(text: string, file: string): JsonRoot[] {
         onLiteralValue: (value, offset, length, line) => {
           if (skipped > 0) return;
           const written = source.slice(offset, offset + length);
-          // The scanner's own text keeps a piece for each escape, which takes ten times the memory for Chinese.
+          // Parsed again, because the scanner's string holds a fragment for each escape: ten times the memory
+          // for Chinese.
           add(value === null || typeof value === 'string' ? JSON.parse(written) : written, line);
         },
         onError: (code, offset, length, line, column) => {
@@ -95,7 +96,7 @@ function advice(problem: string, found: string): string {
   return `Correct it at ${quote(found)} (${problem.replace(/\B[A-Z]/g, ' $&').toLowerCase()}).`;
 }
 
-/** The scanner builds a text escape by escape and a gap space by space, and would fill the memory before it returns. */
+/** Refuses very long runs of escapes or spaces. The scanner appends them one by one, and would run out of memory. */
 function checkJsonRuns(text: string, file: string): void {
   let [escapes, spaces] = [0, 0];
   for (let at = 0; at < text.length; at++) {

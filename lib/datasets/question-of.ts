@@ -45,14 +45,14 @@ function shortTextIn(row: Row, column: string): string {
 function nameIn(row: Row, column: string, layout: Layout): string {
   const name = shortTextIn(row, column);
   if (!name) throw new InputError(`${row.place}: ${quote(column)} is empty. Fill it in, or remove the row.`);
-  // A user's own name may well be 1.234. No benchmark's is.
+  // In a user's own data, 1.234 may be a real id. In a benchmark, it is a number that a spreadsheet has reformatted.
   if (EXPONENT.test(name) || (layout.benchmark !== 'custom' && THOUSANDS.test(name))) {
     throw new InputError(
       `${row.place}: ${quote(column)} is ${name}: a spreadsheet has taken it for a number and rewritten it. ` +
         'Use the original file, or import the column as text.',
     );
   }
-  // pandas writes whole numbers so once a column has a gap. No benchmark has such a name.
+  // pandas writes 12 as 12.0 when its column has an empty cell. No benchmark's id ends in .0, so that is undone.
   return layout.benchmark === 'custom' ? name : name.replace(/^(\d+)\.0+$/, '$1');
 }
 

@@ -16,7 +16,7 @@ export async function readBytes(path: string, limit: number = LIMITS.fileBytes):
 }
 
 /**
- * Once glibc has freed a block of up to 32 MiB, it keeps twice that much spare in every thread for good, which adds
+ * Reads into a buffer of over 32 MiB. After freeing a smaller one, glibc keeps twice its size in every thread, which adds
  * 60 MB to a run on a large caption file. A larger block has no such effect, and its untouched part takes no memory.
  */
 async function readLarge(path: string, size: number): Promise<Buffer> {
@@ -38,7 +38,7 @@ export async function readText(path: string): Promise<string> {
   return decodeText(await readBytes(path), path);
 }
 
-/** UTF-8, or UTF-16 with a byte-order mark. Code pages are refused: a wrong guess would change prompts unseen. */
+/** UTF-8, or UTF-16 with a byte-order mark. Code pages are refused: a wrong guess would silently change prompts. */
 export function decodeText(bytes: Uint8Array, file: string): string {
   try {
     return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);

@@ -41,7 +41,7 @@ export async function readQuestions(source: QuestionSource): Promise<Dataset> {
   const faults = new Faults();
   const { questions, answers: inline } = readRows(table, columns, layout, faults);
 
-  // Rows with faults have no ids, so their labels would look like strays.
+  // Stop here on faulty rows: they have no ids, so their labels would be reported as belonging to no question.
   if (source.answers) faults.throwIfAny();
   const { answers, warnings } = source.answers
     ? await readAnswerFile(source.answers, stated.answer, questions, faults)

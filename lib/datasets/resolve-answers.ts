@@ -15,13 +15,13 @@ export interface WrittenAnswer {
   choices: readonly string[];
 }
 
-interface Knowledge {
+interface FormatHints {
   file: string;
-  /** By the user. */
+  /** The format that the user gave. */
   stated?: AnswerFormat;
-  /** The flag that states it. */
+  /** The flag with which the user gives it, for messages. */
   flag: string;
-  /** Of the file's layout. */
+  /** The format that files of this layout usually have. */
   usual?: AnswerFormat;
   /** The choice columns are numbered from 1, so the answers may be too. */
   columnsFromOne?: boolean;
@@ -37,15 +37,15 @@ const FORMATS: Record<AnswerFormat, { name: string; read(answer: WrittenAnswer):
 /** Each answer as a 0-based index, by id, or null where there is none. One format holds for the whole file. */
 export function resolveAnswers(
   all: readonly WrittenAnswer[],
-  known: Knowledge,
+  hints: FormatHints,
   faults: Faults,
 ): { indices: Map<string, number | null>; warnings: string[] } {
-  if (known.stated && !ANSWER_FORMATS.includes(known.stated)) {
-    throw new InputError(`${known.flag} is ${quote(known.stated)}. Use one of ${ANSWER_FORMATS.join(', ')}.`);
+  if (hints.stated && !ANSWER_FORMATS.includes(hints.stated)) {
+    throw new InputError(`${hints.flag} is ${quote(hints.stated)}. Use one of ${ANSWER_FORMATS.join(', ')}.`);
   }
   const answers = all.filter(({ text, choices }) => text !== '' && (numberIn(text) !== -1 || choices.includes(text)));
   const warnings: string[] = [];
-  const format = known.stated ?? faults.attempt(() => decideFormat(answers, known, warnings));
+  const format = hints.stated ?? faults.attempt(() => decideFormat(answers, hints, warnings));
   const indices = new Map<string, number | null>(all.map(({ id }) => [id, null]));
   if (!format) return { indices, warnings };
 
@@ -56,7 +56,7 @@ export function resolveAnswers(
     if (index === undefined) {
       faults.add(
         `${place}: the answer ${quote(text)} is not ${FORMATS[format].name} among its ${choices.length} choices. ` +
-          `Correct it, or state the format of the file's answers with ${known.flag} ${ANSWER_FORMATS.join('|')}.`,
+          `Correct it, or state the format of the file's answers with ${hints.flag} ${ANSWER_FORMATS.join('|')}.`,
       );
       continue;
     }
@@ -64,13 +64,13 @@ export function resolveAnswers(
     if (format === 'text' && choices.lastIndexOf(choices[index] ?? '') > index) repeated.push(id);
   }
   if (repeated.length > 0) {
-    warnings.push(`${known.file}: the answer is the text of two choices in ${quoteSome(repeated)}; the first is used.`);
+    warnings.push(`${hints.file}: the answer is the text of two choices in ${quoteSome(repeated)}; the first is used.`);
   }
   return { indices, warnings };
 }
 
-function decideFormat(answers: WrittenAnswer[], known: Knowledge, warnings: string[]): AnswerFormat {
-  const { file, usual, columnsFromOne } = known;
+function decideFormat(answers: WrittenAnswer[], hints: FormatHints, warnings: string[]): AnswerFormat {
+  const { file, usual, columnsFromOne } = hints;
   const fitting = (format: AnswerFormat): number => answers.filter((one) => indexOf(one, format) !== undefined).length;
   const fitsAll = (format: AnswerFormat): boolean => answers.every((one) => indexOf(one, format) !== undefined);
   if (answers.length === 0) return 'index';
@@ -84,7 +84,7 @@ function decideFormat(answers: WrittenAnswer[], known: Knowledge, warnings: stri
     const past = answers.find((answer) => indexOf(answer, 'index') === undefined);
     throw new InputError(
       `${past?.place}: the answer ${past?.text} is past the last choice, and no answer is 0. ` +
-        `If the answers count from 1, pass ${known.flag} index1. If not, correct this one.`,
+        `If the answers count from 1, pass ${hints.flag} index1. If not, correct this one.`,
     );
   }
   const mayCountFromOne = format === 'index' && fitsAll('index1');
@@ -93,13 +93,13 @@ function decideFormat(answers: WrittenAnswer[], known: Knowledge, warnings: stri
     if (!answer) continue;
     throw new InputError(
       `${answer.place}: the answer ${quote(answer.text)} could be ${FORMATS[format].name} or ${FORMATS[other].name}, ` +
-        `as could all in the file. Pass ${known.flag} ${format} or ${known.flag} ${other}.`,
+        `as could all in the file. Pass ${hints.flag} ${format} or ${hints.flag} ${other}.`,
     );
   }
   if (mayCountFromOne) {
     warnings.push(
       `${file}: no answer is 0, so they could count from 1. They are read as 0-based (1 is the second choice). ` +
-        `Pass ${known.flag} index1 if that is wrong, or ${known.flag} index if it is right.`,
+        `Pass ${hints.flag} index1 if that is wrong, or ${hints.flag} index if it is right.`,
     );
   }
   return format;

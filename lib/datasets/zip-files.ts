@@ -12,7 +12,7 @@ export interface ListedFile {
   read(): Promise<Buffer>;
 }
 
-/** Sizes are checked as declared, before anything is unpacked. The library stops an entry that outgrows its own. */
+/** Lists a zip's files. Their declared sizes are checked before unpacking, and yauzl stops one that exceeds its own. */
 export async function zipFiles(bytes: Buffer, file: string): Promise<ListedFile[]> {
   const damaged = (error: unknown): never => {
     if (error instanceof InputError) throw error;

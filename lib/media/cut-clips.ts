@@ -20,7 +20,7 @@ import {
 import { seekPoints } from './seek-points';
 
 const RATE = 30;
-/** A pass's clips wait on disk until it has ended well. */
+/** One ffmpeg pass cuts at most this many clips, because they stay on disk until the pass has succeeded. */
 const CLIPS_PER_PASS = 60;
 const H264_OPTIONS = [
   ...['-c:v', 'libx264', '-preset', 'veryfast', '-crf', '23', '-threads', THREADS, '-colorspace', 'smpte170m'],

@@ -9,7 +9,7 @@ import type { Outputs } from './watch-process';
 
 /** Each frame adds about 70 characters to a command line, which Windows limits to 32,767. */
 const FRAMES_PER_PASS = 400;
-/** Of 255. A frame is black when no pixel is as bright as this. */
+/** A frame is black when no pixel reaches this brightness, out of 255. */
 const BLACK_LEVEL = 24;
 const END_OF_JPEG = Buffer.from([0xff, 0xd9]);
 const JPEG_OPTIONS = [
@@ -96,7 +96,10 @@ async function* splitJpegs(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer
   }
 }
 
-/** An interrupted ffmpeg takes its last decoded frame for the video's last, so that one waits for a clean exit. */
+/**
+ * Yields each item only once the next has come or ffmpeg has exited cleanly. An interrupted ffmpeg treats the last
+ * frame that it decoded as the video's last, so its final picture may be the wrong one.
+ */
 async function* oneBehind<T>(items: AsyncIterable<T>): AsyncGenerator<T> {
   let held: T | undefined;
   for await (const item of items) {

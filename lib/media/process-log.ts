@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { QuestionFailure } from '../core/failure';
 import { inputUrl } from './programs';
 
-/** Warnings are the only sign of a cut-off file, and repeats are counted. */
+/** Logs warnings, which are the only sign of a cut-off file, and repeated lines, so that lost frames can be counted. */
 export const LOG_OPTIONS = ['-hide_banner', '-loglevel', 'repeat+warning'];
 
 const CUT_OFF = /partial file|File ended prematurely|Packet corrupt|moov atom not found/;
@@ -12,7 +12,7 @@ const LOST_FRAME = /Error while decoding stream|Error submitting packet to decod
 const MACHINE_FAULT =
   /No space left on device|quota exceeded|File too large|Cannot allocate memory|Too many open files|Resource temporarily unavailable|Input\/output error|Unknown encoder|Unrecognized option|No such filter/;
 
-/** Real benchmarks hold videos with a glitch. Past this, an old frame would stand in for a whole stretch. */
+/** A few lost frames are tolerated, since real benchmarks have such videos. With more, a stale frame would be shown. */
 const MAX_LOST_FRAMES = 10;
 /** 126 and 127: the program or its libraries did not load. 123 and 255: ffmpeg caught a signal. */
 const MACHINE_EXIT_CODES = [123, 126, 127, 255];
@@ -27,7 +27,7 @@ export class ProcessLog {
   constructor(private readonly file: string) {}
 
   add(text: string): void {
-    // The file's name must not pass for one of the messages.
+    // Remove the file's name first, so that words in it cannot match the patterns above.
     const line = text.replaceAll(inputUrl(this.file), 'input').replace(/ @ (0x)?[0-9a-f]+\]/g, ']');
     if (CUT_OFF.test(line)) this.videoFault ??= 'is cut off or damaged';
     else if (NO_PICTURE.test(line)) this.videoFault ??= 'has no video stream';

@@ -6,7 +6,7 @@ export interface FfmpegPrograms {
   ffprobe: string;
 }
 
-/** Containers that hold their own pictures. Playlists, concat lists and image patterns name other files. */
+/** The only input formats allowed. Playlists, concat lists and image patterns could make ffmpeg read other files. */
 const FORMATS = 'mov,matroska,avi,flv,mpegts,mpeg,asf,gif';
 
 const VARIABLES = /^(PATH|SYSTEMROOT|(DY)?LD_LIBRARY_PATH)$/i;

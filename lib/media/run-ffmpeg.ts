@@ -21,7 +21,7 @@ export interface FfmpegJob extends Watch {
 }
 
 /**
- * The step under fluent-ffmpeg's `run()`. `run()` itself hands ffmpeg the whole environment, keeps one program path
+ * fluent-ffmpeg's internals, used in place of `run()`. That hands ffmpeg the whole environment, keeps one program path
  * for the whole process, starts ffmpeg several more times to list its features, and can drop the end of a pipe.
  */
 interface Launcher {

@@ -24,7 +24,7 @@ export class VideoFiles {
     const { location, stamp } = source;
     if (!isS3(location)) return work(await unchanged(source));
     const download = await this.downloads.forceFetch(`${stamp} ${location}`, { context: location });
-    // A link of its own outlasts the download's turn in the cache.
+    // Work on a hard link, which stays valid if the cache evicts and deletes the download meanwhile.
     const file = `${download}.${randomUUID()}`;
     await link(download, file);
     try {

@@ -85,8 +85,8 @@ export class EvidenceWriter {
     } catch (error) {
       this.faults.set(question, messageOf(error));
     }
-    const footage = this.mediaOf(video);
-    return pMap(events, async (span) => (await this.copy(clipKey(footage, span), 'mp4')) ?? null, { concurrency: 4 });
+    const media = this.mediaOf(video);
+    return pMap(events, async (span) => (await this.copy(clipKey(media, span), 'mp4')) ?? null, { concurrency: 4 });
   }
 
   private mediaOf({ content }: ProbedVideo): Media {

@@ -1,4 +1,4 @@
-/** In a module, so that compiling the package is all that it takes to ship it. */
+/** The page's CSS. It is a string in a module, so that the build needs no step to copy a stylesheet. */
 export const PAGE_STYLE = `
 :root {
   color-scheme: light dark;

@@ -26,11 +26,13 @@ export interface Chosen {
   evidence: Pick<Evidence, 'explanation' | 'choiceScores'>;
 }
 
-/** A choice is judged by this share of the captions, those nearest to it: few of a video's show any one thing. */
+/** A choice is scored on this share of the captions, the nearest to it, since few captions show any one thing. */
 const NEAREST_SHARE = 0.25;
-/** Beside the letters, similarity is the weaker evidence. docs/accuracy.md says on what data these were chosen. */
+/** Similarity is weaker evidence than the letters. docs/accuracy.md says on what data these constants were chosen. */
 const SIMILARITY_WEIGHT = 0.5;
-/** Log-probabilities that lie closer than this are a weak preference, which standardising must not make a strong one. */
+/**
+ * Log-probabilities that lie closer than this are a weak preference, which standardising must not make a strong one.
+ */
 const LEAST_LETTER_DEVIATION = 1;
 
 const byLetter = ({ answerBy }: AnswerOptions): boolean => answerBy === 'letter' || answerBy === 'letter+similarity';
@@ -70,10 +72,10 @@ async function similarityScores(question: Question, tools: Tools<never>, texts: 
 }
 
 /**
- * `auto` is the paper's written reply, unless the reasoner is the bundled one and the user has not worded that reply.
+ * `auto` is the paper's written reply, unless the reasoner is the bundled one and the `answer` prompt is unchanged.
  * `comparesTexts` is false where `auto` must do without similarity.
  */
-export function settleAnswerBy<O extends AnswerOptions>(
+export function resolveAnswerBy<O extends AnswerOptions>(
   options: O,
   given: Given,
   stated: Stated,

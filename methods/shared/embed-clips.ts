@@ -1,9 +1,9 @@
 import { joinNeeds, type Needs, type Stated } from '../../lib/core/method';
 import { middleOf, type Span } from '../../lib/core/question';
 import type { Given, Tools, Vector } from '../../lib/core/tools';
-import { type BackgroundOptions, backgroundNeeds, settleBackground } from '../videoevent/background';
+import { type BackgroundOptions, backgroundNeeds, resolveBackground } from '../videoevent/background';
 import { type Caption, type CaptionOptions, plainCaptions } from './captions';
-import { type AnswerOptions, answerNeeds, settleAnswerBy } from './choose-answer';
+import { type AnswerOptions, answerNeeds, resolveAnswerBy } from './choose-answer';
 
 export interface EmbeddedClips {
   vectors: Vector[];
@@ -26,14 +26,16 @@ export async function embedClips(
   return { vectors, captions, notes: { "questions that embedded the captions' text in place of frames": 1 } };
 }
 
-/** A run has one embedder. Where it has to embed frames it is CLIP, which compares texts poorly, so `auto` avoids that. */
-export function settleWithEmbeddings<O extends BackgroundOptions & AnswerOptions>(
+/**
+ * A run has one embedder. Where it has to embed frames it is CLIP, which compares texts poorly, so `auto` avoids that.
+ */
+export function resolveWithEmbeddings<O extends BackgroundOptions & AnswerOptions>(
   options: O,
   given: Given,
   stated: Stated,
 ): O {
   const comparesTexts = !embedsFrames(given);
-  return settleAnswerBy(settleBackground(options, given, stated, comparesTexts), given, stated, comparesTexts);
+  return resolveAnswerBy(resolveBackground(options, given, stated, comparesTexts), given, stated, comparesTexts);
 }
 
 export function needsWithEmbeddings(options: BackgroundOptions & AnswerOptions, given: Given): Needs {

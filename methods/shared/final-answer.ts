@@ -8,14 +8,18 @@ const ANSWER_REPLY = {
   confidence: { kind: 'integer', min: 1, max: 100, need: 'ignored' },
 } as const satisfies ReplyFormat;
 
-/** The same lines where a paper asks for them ahead of the scores that it really wants. */
+/**
+ * The answer's lines, marked as ignored, for prompts that ask for an answer first but are read only for their scores.
+ */
 export const UNREAD_ANSWER = {
   prediction: { ...ANSWER_REPLY.prediction, need: 'ignored' },
   explanation: { kind: 'text', maxWords: 12, need: 'ignored' },
   confidence: ANSWER_REPLY.confidence,
 } as const satisfies ReplyFormat;
 
-/** The one call that picks a choice in writing, as the papers do; to the `reasoner` unless `prompt` names another role. */
+/**
+ * The one call that picks a choice in writing, as the papers do; to the `reasoner` unless `prompt` names another role.
+ */
 export async function writtenAnswer(
   tools: Tools<'answer'>,
   prompt: Partial<Pick<Prompts, 'role' | 'values' | 'items'>>,

@@ -14,7 +14,7 @@ const NAMES_OTHER_CHOICES = [
 /**
  * Each choice's mean log-probability, less the likeliest one's, over rotations of the choices. Models favour some
  * letters, so the question is asked in two orders that give every choice another letter. Where those pick different
- * choices, it is asked in all the rotations: each choice then has each letter once, and the favour cancels out.
+ * choices, it is asked in all the rotations: each choice then has each letter once, and the bias cancels out.
  */
 export async function letterScores(
   question: Question,
@@ -31,7 +31,9 @@ export async function letterScores(
   return question.choices.map((_, choice) => meanOf(rows.map((row) => itemAt(row, choice))));
 }
 
-/** A row of scores for each shift, in the question's own order. A shift is the index of the choice that is listed first. */
+/**
+ * A row of scores for each shift, in the question's own order. A shift is the index of the choice that is listed first.
+ */
 async function rotatedScores(
   { question, choices }: Question,
   tools: Tools<'letter'>,
@@ -65,12 +67,15 @@ export const LETTER_PROMPT = letterPrompt(
   'The captions describe parts of the video, in time order.{tags}\n\n{captions}',
 );
 
-/** Below this, the model set out to write something else, such as its thoughts, and the letters' order means nothing. */
+/** If all letters together are less likely than this, the model began something else, such as its reasoning. */
 const LEAST_PROBABILITY = 0.01;
 /** Some servers give -9999 for a very unlikely token, which would outweigh all that it is averaged with. */
 const WIDEST_GAP = 20;
 
-/** Each letter's log-probability, less the likeliest one's. A letter that the server did not list takes its lowest value. */
+/**
+ * Each letter's log-probability, less the likeliest one's. A letter that the server did not list takes its lowest
+ * value.
+ */
 export function repliedLetters({ value, failure }: Result<LetterScores>): Result<number[]> {
   if (failure) return { failure };
   if (sumOf(value.scores.map((score) => Math.exp(score ?? -Infinity))) < LEAST_PROBABILITY) {

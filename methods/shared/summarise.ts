@@ -3,7 +3,7 @@ import type { OptionSpec } from '../../lib/core/method';
 import type { Tools } from '../../lib/core/tools';
 import { listCaptions, tagsNote } from './captions';
 
-/** Room for three times the length asked for, yet an end to a model that repeats itself. */
+/** The cap on a summary. It allows three times the length asked for, but stops a model that repeats itself. */
 const TOKENS_PER_WORD = 4;
 
 /** One summary, guided by the question, for each list of captions. */

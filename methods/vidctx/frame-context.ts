@@ -8,7 +8,7 @@ export type Context = 'distant' | 'static' | 'current' | 'concat' | 'none';
 interface FrameContext {
   /** `{intro}` and `{caption}`, where they are the same for every frame. */
   shared?: TemplateValues;
-  /** Where they are not. */
+  /** The same placeholders for each frame, where they differ between frames. */
   perFrame?: TemplateValues[];
   captions: number;
 }

@@ -20,7 +20,7 @@ import {
   type Relevance,
   type RelevanceOptions,
   relevanceNeeds,
-  settleRelevance,
+  resolveRelevance,
 } from './relevance';
 
 export type BackgroundOptions = RelevanceOptions & { background: 'peak' | 'middle' | 'none' };
@@ -70,14 +70,16 @@ async function describeClip(tools: Tools<'background'>, clip: Span): Promise<Bac
   };
 }
 
-/** Only the peak takes relevance scores, so with other backgrounds `auto` is the paper's value. */
-export function settleBackground<O extends BackgroundOptions>(
+/**
+ * Only `background=peak` uses relevance scores. Otherwise `relevance=auto` becomes the paper's value, and is unused.
+ */
+export function resolveBackground<O extends BackgroundOptions>(
   options: O,
   given: Given,
   stated: Stated,
   comparesTexts = true,
 ): O {
-  if (options.background === 'peak') return settleRelevance(options, given, stated, comparesTexts);
+  if (options.background === 'peak') return resolveRelevance(options, given, stated, comparesTexts);
   return options.relevance === 'auto' ? { ...options, relevance: 'rating' } : options;
 }
 

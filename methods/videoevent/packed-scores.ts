@@ -9,8 +9,8 @@ export type ScoreList = Extract<Field, { kind: 'integers' }> & { need?: undefine
 
 const ROUNDS = 3;
 const LEFT_OUT: Failure = { cause: 'unparsed', message: `The scorer left a caption out of ${ROUNDS} replies.` };
-/** Failures that a smaller pack may cure. A refusal is never asked again. */
-const CURABLE: readonly Failure['cause'][] = ['unparsed', 'truncated', 'too long'];
+/** Failures that asking again with a smaller pack may fix. A refusal is never asked again. */
+const RETRYABLE: readonly Failure['cause'][] = ['unparsed', 'truncated', 'too long'];
 
 /** Each caption's scores, from calls that hold up to `pack` distinct captions. Only those left out are asked again. */
 export async function packedScores(
@@ -39,7 +39,7 @@ export async function packedScores(
       return texts.filter((text, place) => {
         const value = lines?.[place + 1];
         results.set(text, value ? { value } : { failure });
-        return !value && CURABLE.includes(failure.cause);
+        return !value && RETRYABLE.includes(failure.cause);
       });
     });
   }

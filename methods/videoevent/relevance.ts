@@ -71,7 +71,7 @@ async function captionScores(
  * `auto` is the paper's ratings, unless the scorer is the bundled one and no setting shows that the user wants them.
  * `comparesTexts` is false where `auto` must do without embeddings.
  */
-export function settleRelevance<O extends RelevanceOptions>(
+export function resolveRelevance<O extends RelevanceOptions>(
   options: O,
   given: Given,
   stated: Stated,

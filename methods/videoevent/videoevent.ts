@@ -14,7 +14,7 @@ import {
   type AnswerPrompt,
   answerNeeds,
   chooseAnswer,
-  settleAnswerBy,
+  resolveAnswerBy,
 } from '../shared/choose-answer';
 import { ANSWER_REQUEST } from '../shared/final-answer';
 import { LETTER_PROMPT } from '../shared/letter-answer';
@@ -29,7 +29,7 @@ import {
   describeBackground,
 } from './background';
 import { type Event, evenClips, findEvents, meanScore, strongestEvents, thinEvents } from './events';
-import { clipRelevance, relevanceNeeds, settleRelevance } from './relevance';
+import { clipRelevance, relevanceNeeds, resolveRelevance } from './relevance';
 
 type VideoEventOptions = CaptionOptions &
   BackgroundOptions &
@@ -39,7 +39,7 @@ export const videoevent = defineMethod<VideoEventOptions, BackgroundPrompt | Ans
   name: 'videoevent',
   about: 'Scores every caption against the choices, and answers from the relevant events and one background frame',
 
-  settle: (options, ...run) => settleAnswerBy(settleRelevance(options, ...run), ...run),
+  resolveOptions: (options, ...run) => resolveAnswerBy(resolveRelevance(options, ...run), ...run),
 
   needs: (options) =>
     joinNeeds(

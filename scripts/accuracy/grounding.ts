@@ -15,7 +15,9 @@ interface System {
   rows: ResultRow[];
 }
 
-/** Each variant's mIoP and mIoU on the same questions, with intervals, and its paired difference from the whole video. */
+/**
+ * Each variant's mIoP and mIoU on the same questions, with intervals, and its paired difference from the whole video.
+ */
 export async function groundingTable(runs: string[]): Promise<string> {
   const spans = await readEvidenceSpans(spansFile());
   const systems = (await Promise.all(runs.map(variantsOf))).flat();
@@ -42,7 +44,7 @@ function variantsOf(name: string): Promise<System[]> {
   );
 }
 
-/** The control: what flat scores select. */
+/** The control: every answer's moment is the whole video, which is what equal scores for all clips would select. */
 async function wholeVideoOf(name: string): Promise<System> {
   const [first] = await variantsOf(name);
   const rows: ResultRow[] = [];

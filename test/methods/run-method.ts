@@ -46,7 +46,8 @@ export async function runMethod(name: string, world: World, set = {}) {
     ...set,
   };
   const options =
-    method.settle?.(chosen, given, { options: Object.keys(set), prompts: Object.keys(world.prompts ?? {}) }) ?? chosen;
+    method.resolveOptions?.(chosen, given, { options: Object.keys(set), prompts: Object.keys(world.prompts ?? {}) }) ??
+    chosen;
   const needs = method.needs(options, given);
   const calls: Call[] = [];
   const verbs: string[] = [];

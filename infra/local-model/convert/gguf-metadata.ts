@@ -20,7 +20,7 @@ export interface VlmConfig {
   vision_config: Record<'hidden_size' | 'image_size' | 'num_attention_heads' | 'patch_size', number>;
 }
 
-/** The same of tokenizer.json. */
+/** The parts of tokenizer.json that the conversion reads. */
 export interface Tokenizer {
   added_tokens: { id: number; content: string }[];
   model: { vocab: Record<string, number>; merges: [string, string][] };

@@ -23,7 +23,7 @@ export interface Slot {
 export class Slots {
   /** The least recently used comes first. */
   private readonly free: Sequence[];
-  private line: Promise<void> = Promise.resolve();
+  private queue: Promise<void> = Promise.resolve();
   private onFreed = (): void => {};
 
   constructor(private readonly sequences: readonly Sequence[]) {
@@ -31,9 +31,9 @@ export class Slots {
   }
 
   async use<T>(prompt: number[], work: (slot: Slot) => Promise<T>): Promise<T> {
-    const turn = this.line;
+    const turn = this.queue;
     let promptRead = (): void => {};
-    this.line = new Promise((resolve) => {
+    this.queue = new Promise((resolve) => {
       promptRead = resolve;
     });
     await turn;
@@ -43,11 +43,11 @@ export class Slots {
       });
     }
 
-    // The last token is always read, since that is what gives the reply's first.
+    // The prompt's last token is always evaluated anew, because that is what produces the reply's first token.
     const prefix = prompt.slice(0, -1);
     const { sequence, source } = this.take(prefix);
     try {
-      // Without the copy, as when the temporary folder is full, the prompt is only read from an earlier point.
+      // A failed copy, as when the temporary folder is full, only means that more of the prompt has to be read.
       if (source && !source.needsCheckpoints) await copy(source, sequence).catch(console.error);
       await sequence.adaptStateToTokens(prefix, false);
       return await work({

@@ -16,7 +16,7 @@ export interface TextRequest {
   prompt: string;
   maxTokens: number;
   grammar?: string;
-  /** With this, the reply is the likeliest first token, and lists so many of them. */
+  /** If set, the reply is one token, and comes with the log-probabilities of this many of the likeliest tokens. */
   topLogprobs?: number;
   signal: AbortSignal;
 }
@@ -52,7 +52,8 @@ export async function openTextModel(settings: ModelSettings): Promise<(request: 
     swaFullCache: true,
     // The default reorders the slots, which undoes the lockstep.
     batching: { itemPrioritizationStrategy: 'firstInFirstOut' },
-    // The library takes at least four, and threads that outnumber the cores spin while they wait for each other.
+    // The library's default is at least four threads, and threads that outnumber the cores spin while they wait
+    // for each other.
     threads: Math.min(llama.cpuMathCores, availableParallelism()),
   });
   const slots = new Slots(Array.from({ length: settings.slots }, () => context.getSequence()));
@@ -94,7 +95,7 @@ export async function openTextModel(settings: ModelSettings): Promise<(request: 
 
   return async (request) => {
     const prompt = tokensOf(request.prompt);
-    // The library drops the start of a prompt once its sequence is full, so the last places stay empty.
+    // The library drops the start of a prompt once its sequence is full, so two tokens of the context are kept free.
     const room = contextTokens - prompt.length - 2;
     if (room < 1) {
       throw new PromptTooLong(`The prompt has ${prompt.length} tokens, and the context size is ${contextTokens}.`);

@@ -73,7 +73,7 @@ function labelsOf(format: ReplyFormat): Labels {
     if (!isNumber(word)) spellings.push(word);
   }
   const words = [...spellings.sort((a, b) => b.length - a.length).map(patternOf), NEVER].join('|');
-  // Any number ends the value before it, also one that was not asked for.
+  // Where the labels are numbers, any numbered label ends the value before it, even one that the format does not have.
   const number = lastWords.some(isNumber) ? '\\d{1,6}' : NEVER;
   const name = `(?<![a-z0-9])(final[ _])?(${words})${SUFFIX}|${ENTRY_START}(?:[a-z]{3,8}[ _]?#?)?(${number})`;
   const pattern = new RegExp(

@@ -1,7 +1,7 @@
 const LETTER = /^((?:option|choice|letter) )?([([]?)([a-z])(?![\p{L}\p{N}'’-])([)\]]?)/iu;
 const ONLY_PUNCTUATION = /^[\s.,:;!"'”’}\]]*$/;
 const ANOTHER_LETTER = /^\.?,? ?(?:,(?! [ACIOX] (?!or |and )[a-z])|[/&]|or |and ) ?(?:[Oo]ption )?\(?[A-Y](?![\w'’])/;
-const PRAISE =
+const CALLED_CORRECT =
   /^ (?:is|seems|would be) (?:the )?(?:correct|best|most \w+|right)(?: (?:answer|option|choice|one|fit)\b| because\b|[.,!]|$)/;
 const REMARK = /^ (?:is|isn't|does|doesn't|can|cannot|can't|would|could|might|may|seems|says|suggests|states)\b|^\?/;
 const SEPARATOR = /^[.:](?:\s|$)|^ [-–—] |^,? (?:because|since)\b|^, (?:as|which)\b/;
@@ -26,7 +26,7 @@ export function leadingChoice(text: string, choices: readonly string[]): number 
   const capital = letter < 'a';
   const rest = line.slice(head.length);
   const alone = index < choices.length && ONLY_PUNCTUATION.test(rest);
-  // A letter was asked for, so a capital is one even where the choices are letters themselves.
+  // The prompt asked for a letter, so a lone capital is read as one, even where the choices' texts are letters too.
   if (alone && capital) return index;
 
   const spelled = spelledBy(line, choices);
@@ -39,7 +39,7 @@ export function leadingChoice(text: string, choices: readonly string[]): number 
   const following = spelledBy(rest, choices);
   if (following.includes(index)) return index;
   if (following.length > 0 || ANOTHER_LETTER.test(rest)) return null;
-  if (PRAISE.test(rest) || SEPARATOR.test(rest)) return index;
+  if (CALLED_CORRECT.test(rest) || SEPARATOR.test(rest)) return index;
   const surelyLetter = named || opened || closed || !WORDS.includes(letter);
   return surelyLetter && !REMARK.test(rest) ? index : openingSentence(line, choices);
 }

@@ -9,9 +9,9 @@ const CUE = new RegExp(
     "|\\bI(?:'d|'ll| would| will)? (?:choose|pick|select|go with|say)\\b",
   'gi',
 );
-const DOUBT =
+const NEGATION =
   /\b(?:not|no|never|cannot|neither|whether|if|wrong|incorrect|another|other|worst|least|unlikely|except|out)\b|n['’]t\b/i;
-const PRAISED =
+const CALLED_CORRECT =
   /\b(?:[Oo]ption|[Cc]hoice) \(?([A-Y])\)? is (?:the )?(?:correct|best|right|most (?:likely|plausible|accurate))\b/g;
 const MENTION = /\b(?:[Oo]ption|[Cc]hoice) \(?([A-Y])\b\)?|(?<!(?:wearer|person|character|individual) )\(([A-Y])\)/g;
 
@@ -31,14 +31,14 @@ export function parseChoice(text: string, choices: readonly string[]): number | 
 /** Every choice that the reply commits to. A "final answer" overrules what came before it. */
 function announced(reply: string, choices: readonly string[], leading: number | null): number[] {
   let named = leading === null ? [] : [leading];
-  for (const match of reply.matchAll(PRAISED)) {
+  for (const match of reply.matchAll(CALLED_CORRECT)) {
     const index = indexOf(match[1]);
-    if (index < choices.length && !doubted(reply, match.index)) named.push(index);
+    if (index < choices.length && !isNegated(reply, match.index)) named.push(index);
   }
   const cues = [...reply.matchAll(CUE)];
   for (const [at, cue] of cues.entries()) {
     const index = leadingChoice(reply.slice(cue.index + cue[0].length, cues[at + 1]?.index), choices);
-    if (index === null || doubted(reply, cue.index)) continue;
+    if (index === null || isNegated(reply, cue.index)) continue;
     if (cue[1]) named = [];
     named.push(index);
   }
@@ -46,9 +46,9 @@ function announced(reply: string, choices: readonly string[], leading: number | 
 }
 
 /** Whether the clause that leads up to a place negates it: "I don't think the answer is A". */
-function doubted(reply: string, place: number): boolean {
+function isNegated(reply: string, place: number): boolean {
   const clauses = reply.slice(Math.max(0, place - 40), place).split(/[.,;:\n]|\b(?:so|but)\b/);
-  return DOUBT.test(clauses.at(-1) ?? '');
+  return NEGATION.test(clauses.at(-1) ?? '');
 }
 
 /** Reasoning, then the choice on a line of its own that is not an entry of a list. */
@@ -65,7 +65,7 @@ function lastLine(reply: string, choices: readonly string[]): number | null {
 function closingMention(reply: string, count: number): number | null {
   const mentions = [...reply.matchAll(MENTION)];
   const last = mentions.at(-1);
-  if (!last || !/^[.!]$/.test(reply.slice(last.index + last[0].length)) || doubted(reply, last.index)) return null;
+  if (!last || !/^[.!]$/.test(reply.slice(last.index + last[0].length)) || isNegated(reply, last.index)) return null;
   if (/\b(?:or|and) $/.test(reply.slice(Math.max(0, last.index - 5), last.index))) return null;
   const index = onlyOne(mentions.map((mention) => indexOf(mention[1] ?? mention[2])));
   return index !== null && index < count ? index : null;
@@ -79,7 +79,7 @@ function closingText(reply: string, choices: readonly string[]): number | null {
   const [longest] = endings.sort((a, b) => b.length - a.length);
   if (longest === undefined || choices.indexOf(longest) !== choices.lastIndexOf(longest)) return null;
   const before = sentence.slice(0, -longest.length);
-  const hedged = DOUBT.test(before.replaceAll('n t ', ' not ')) || before.includes(' or ');
+  const hedged = NEGATION.test(before.replaceAll('n t ', ' not ')) || before.includes(' or ');
   return hedged || choices.some((choice) => before.includes(` ${choice} `)) ? null : choices.indexOf(longest);
 }
 

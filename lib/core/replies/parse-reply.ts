@@ -37,7 +37,7 @@ function isRequired({ need = 'required' }: Field): boolean {
   return need === 'required';
 }
 
-/** A choice or a list stands out from other fields' values; a text or a single number would be mistaken for one. */
+/** Whether a field may be read without its label. Beside other fields, only a choice or a list is distinct enough. */
 function mayBeBare(field: Field, fields: [string, Field][], labelsFound: number, reply: string): boolean {
   // The "1." that starts a list of steps is no score.
   if (field.kind === 'integer' && /^1[.)] /m.test(reply)) return false;

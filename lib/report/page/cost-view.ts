@@ -68,7 +68,7 @@ function costOptions(points: CostPoint[], measure: string, width: number): Plot.
         },
       ),
       Plot.line(frontier, { ...place, stroke: 'var(--warm)', strokeWidth: 2 }),
-      // A pair of marks a point, so that a dot hides the number of the one under it.
+      // Each point draws its dot and then its number, so that a dot on top also hides the number beneath it.
       ...points.toReversed().map((point) => [
         Plot.dot([point], {
           ...place,

@@ -7,7 +7,7 @@ Object.assign(window, { [EVIDENCE_CALLBACK]: (text: string) => packed.set(docume
 
 export async function loadEvidence(data: PageData, file: number, key: number): Promise<AnswerEvidence> {
   const script = element('script', { src: `${data.folder}/${data.evidenceFiles[file]}` });
-  await new Promise((settled) => document.head.append(Object.assign(script, { onload: settled, onerror: settled })));
+  await new Promise((done) => document.head.append(Object.assign(script, { onload: done, onerror: done })));
   script.remove();
 
   const text = packed.get(script);

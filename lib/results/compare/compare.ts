@@ -120,7 +120,7 @@ function runOf(side: Side): RunVariant | undefined {
     : undefined;
 }
 
-/** `run` is the side's own, or for predictions the other side's, which has the labels. */
+/** `run` supplies the labels: it is the side's own run or, where the side is a predictions file, the other side's. */
 function scoreSide(side: Side, run: RunVariant): ScoredSide {
   const byId = (rows: ScoredRow[]): Map<string, ScoredRow> =>
     new Map(rows.filter(isScorable).map((row) => [row.question.id, row]));
@@ -148,7 +148,9 @@ function pairUp(left: ScoredSide, right: ScoredSide): [ScoredRow, ScoredRow][] {
   });
 }
 
-/** The two-sided p-value of McNemar's exact test, from how many questions only one side, or only the other, got right. */
+/**
+ * The two-sided p-value of McNemar's exact test, from how many questions only one side, or only the other, got right.
+ */
 export function mcnemar(onlyA: number, onlyB: number): number {
   return onlyA === onlyB ? 1 : Math.min(1, 2 * binomialCdf(Math.min(onlyA, onlyB), onlyA + onlyB, 0.5));
 }

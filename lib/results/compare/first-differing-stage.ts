@@ -7,7 +7,9 @@ export interface DifferingStage {
   questions: number;
 }
 
-/** The earliest stage in which two variants sent different requests for the same question. Null where they never did. */
+/**
+ * The earliest stage in which two variants sent different requests for the same question. Null where they never did.
+ */
 export function firstDifferingStage(
   a: readonly ResultRow[],
   b: readonly ResultRow[],
@@ -34,7 +36,7 @@ function workIn(usage: readonly StageUsage[], stage: string): string {
     .join();
 }
 
-/** Each stage goes by the latest place at which a question reaches it, so one that a side skips keeps its place. */
+/** Orders the stages by their latest position in any question, so the order holds where one side skips a stage. */
 function stagesInOrder(usages: readonly StageUsage[][]): string[] {
   const places = new Map<string, number>();
   for (const usage of usages) {

@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 
-/** With no bracket, operator, `!` or `|`, this can call nothing, even where a spreadsheet takes it for a formula. */
+/** An id that starts like a formula but is harmless: without brackets, operators, `!` or `|`, it can call nothing. */
 const PLAIN_ID = /^[-@][\w.-]*$/;
 const ID_COLUMNS = new Set<unknown>(['id', 'video', 'q_uid']);
 

@@ -22,8 +22,8 @@ export function proportionInterval(observations: readonly Observation[]): Interv
   const share = sumOf(observations, ({ value }) => value) / observations.length;
   const weight = Z ** 2 / effectiveSize(observations);
   const centre = (share + weight / 2) / (1 + weight);
-  const reach = Math.sqrt(weight * share * (1 - share) + weight ** 2 / 4) / (1 + weight);
-  return { low: share === 0 ? 0 : centre - reach, high: share === 1 ? 1 : centre + reach };
+  const halfWidth = Math.sqrt(weight * share * (1 - share) + weight ** 2 / 4) / (1 + weight);
+  return { low: share === 0 ? 0 : centre - halfWidth, high: share === 1 ? 1 : centre + halfWidth };
 }
 
 /**
@@ -38,15 +38,15 @@ export function differenceInterval(observations: readonly Observation[]): Interv
   };
   const [gains, losses] = [adjustedShare(1), adjustedShare(-1)];
   const centre = gains - losses;
-  const reach = Z * Math.sqrt((gains + losses - centre ** 2) / (size + 2));
-  return { low: Math.max(-1, centre - reach), high: Math.min(1, centre + reach) };
+  const halfWidth = Z * Math.sqrt((gains + losses - centre ** 2) / (size + 2));
+  return { low: Math.max(-1, centre - halfWidth), high: Math.min(1, centre + halfWidth) };
 }
 
 /** The normal interval for the mean of any values, at their effective sample size. */
 export function meanInterval(observations: readonly Observation[]): Interval {
   const { mean, variance } = momentsOf(observations);
-  const reach = Z * Math.sqrt(variance / effectiveSize(observations));
-  return { low: mean - reach, high: mean + reach };
+  const halfWidth = Z * Math.sqrt(variance / effectiveSize(observations));
+  return { low: mean - halfWidth, high: mean + halfWidth };
 }
 
 function momentsOf(observations: readonly Observation[]): { mean: number; variance: number } {

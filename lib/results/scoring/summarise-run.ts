@@ -15,7 +15,7 @@ export interface VariantSummary extends Score {
   departures: string[];
   benchmark: Benchmark;
   split: string | null;
-  /** The method's counted remarks, added up over the questions. */
+  /** The method's named counts, such as clips left unscored, added up over the questions. */
   notes: Record<string, number>;
   stages: StageSummary[];
   grounding?: Grounding;

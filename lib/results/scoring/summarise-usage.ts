@@ -52,13 +52,14 @@ function sumSpending(spending: readonly Spending[]): Spent {
   return { ...sumUsage(spending), cacheHits: sumOf(spending, ({ cacheHits }) => cacheHits) };
 }
 
+/** Adds up usage, counting once the requests and replies that several questions or variants share. */
 function sumOncePerWork(used: readonly StageUsage[]): Usage {
   const distinct = [...new Map(used.map((row) => [row.work, row])).values()];
   const total = sumUsage(distinct.filter(({ shared }) => !shared));
   const marked = distinct.filter(({ shared }) => shared);
   for (const rows of groupBy(marked, ({ shared }) => shared?.journal ?? '').values()) {
     const seen = new Set<string>();
-    // The largest goes first: where it holds all the others' replies, no figure is an average.
+    // Largest row first: if it includes all the other rows' replies, the total is exact and needs no averaging.
     for (const row of rows.sort((a, b) => b.calls - a.calls)) {
       const [before, marks] = [seen.size, row.shared?.marks ?? ''];
       for (let at = 0; at < marks.length; at += MARK_LENGTH) seen.add(marks.slice(at, at + MARK_LENGTH));
@@ -68,7 +69,7 @@ function sumOncePerWork(used: readonly StageUsage[]): Usage {
   return total;
 }
 
-/** Some of a step's replies, each at the step's mean. */
+/** The usage of `calls` of a step's replies, taking each to cost the step's mean. */
 function partOf(whole: Usage, calls: number): Usage {
   const share = calls / whole.calls;
   return {

@@ -48,7 +48,7 @@ export async function* frames(bench: Bench): AsyncGenerator<Figure> {
     repeats: bench.size(3, 1),
   });
   const note = `${rounded(own)} s once probed, against ${rounded(bare)} s for a bare seek`;
-  // Decoding up to the frame would take 90%.
+  // Without a seek, decoding up to this frame would take 90% of a whole pass's time.
   yield {
     name: `one frame at ${time} s, of a whole pass's time`,
     value: (100 * own) / pass,

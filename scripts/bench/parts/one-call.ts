@@ -1,7 +1,7 @@
 import { assertServed, type Bench } from '../bench';
 import { flagsOf, nextqaFiles, readLabelled } from '../data';
 import { type Figure, rounded } from '../figure';
-import { measureField } from '../peers/field';
+import { measureContenders } from '../peers/measure-contenders';
 import { assertSends, lloviJob } from '../prompts';
 
 /** LLoVi's default on NExT-QA. */
@@ -24,7 +24,7 @@ export async function* oneCall(bench: Bench): AsyncGenerator<Figure> {
   yield { name: 'vidqa: questions', value: rate, unit: '/s', atLeast: 30, note };
 
   const first = { peers: 2000, sequential: jobs.length };
-  const { fastestPeer } = yield* measureField(bench, { jobs, first, counted: 'questions', countOf: () => 1 });
+  const { fastestPeer } = yield* measureContenders(bench, { jobs, first, counted: 'questions', countOf: () => 1 });
   yield {
     name: "vidqa: questions over the fastest peer's",
     value: rate / fastestPeer.rate,

@@ -7,7 +7,7 @@ import { egoschemaFiles, flagsOf, readLabelled, writeData } from '../data';
 import type { Figure } from '../figure';
 import { VIDEOEVENT } from '../subset';
 
-/** Either is about 200 calls a second. */
+/** Each of these two quotas allows about 200 calls a second. */
 const FEW_REQUESTS = { rpm: 12_000, tpm: 20_000_000 };
 const FEW_TOKENS = { rpm: 40_000, tpm: 5_000_000 };
 

@@ -20,7 +20,7 @@ export async function* scale(bench: Bench): AsyncGenerator<Figure> {
   const rows = questions
     .slice(0, bench.size(Infinity, 30))
     .map((question, index) => ({ ...question, captions: subset[index % subset.length]?.captions ?? [] }));
-  // So few calls would be over before the kill.
+  // A quick run has so few calls that, with no latency, it would end before the kill.
   if (bench.quick) await bench.script({ latencyMs: 100 });
   const tenth = yield* interruptedRun(bench, rows.slice(0, Math.round(rows.length / 10)));
   const whole = yield* interruptedRun(bench, rows);

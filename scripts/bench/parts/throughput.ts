@@ -4,7 +4,7 @@ import { runProgram } from '../../../infra/run-program';
 import { assertAllAnswered, assertServed, type Bench, type Timing, timed } from '../bench';
 import { type Captioned, captionCount, egoschemaFiles, videoeventCalls } from '../data';
 import { type Figure, rounded } from '../figure';
-import { measureField } from '../peers/field';
+import { measureContenders } from '../peers/measure-contenders';
 import { assertSends, videoeventJob } from '../prompts';
 import { finishedSubsetRun, readSubset, subsetArgs } from '../subset';
 
@@ -14,7 +14,7 @@ export async function* throughput(bench: Bench): AsyncGenerator<Figure> {
   const jobs = rows.map(videoeventJob);
   const ways = { command: await finishedSubsetRun(bench), library: await throughLibrary(bench, rows) };
   await assertSends(bench, subsetArgs(bench, 'recorded', 1), jobs[0]?.relevance ?? []);
-  const { fastestPeer, bareCallRate } = yield* measureField(bench, {
+  const { fastestPeer, bareCallRate } = yield* measureContenders(bench, {
     jobs,
     first: bench.size({ peers: 20, sequential: 40 }, { peers: 1, sequential: 1 }),
     counted: 'captions scored',

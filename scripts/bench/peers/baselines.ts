@@ -29,7 +29,7 @@ export const sequentialScript: Contender = {
   },
 };
 
-/** The limit: it keeps nothing, and waits for nothing but the server. */
+/** The upper bound on speed: a loop that stores nothing, and waits for nothing but the server. */
 export const bareLoop: Contender = {
   name: 'bare loop',
   setUps: [{ concurrency: 16 }, { concurrency: 64 }, { concurrency: 256 }],

@@ -31,7 +31,11 @@ export interface Contender {
 const TRIAL_SHARE = 1 / 10;
 
 /** Runs a contender in its best set-up, and checks that it did the work. */
-export async function compete(bench: Bench, contender: Contender, jobs: Job[]): Promise<Timing & { note: string }> {
+export async function measureContender(
+  bench: Bench,
+  contender: Contender,
+  jobs: Job[],
+): Promise<Timing & { note: string }> {
   async function attempt(some: Job[], setUp: SetUp): Promise<Timing> {
     await bench.server.reset();
     const timing = await contender.run(bench, some, setUp);
@@ -42,7 +46,7 @@ export async function compete(bench: Bench, contender: Contender, jobs: Job[]): 
   }
 
   const trial = jobs.slice(0, Math.ceil(jobs.length * TRIAL_SHARE));
-  // A quick run takes the last, and so skips the trials.
+  // A quick run uses the last set-up only, and so needs no trials.
   const candidates = bench.size(contender.setUps, contender.setUps.slice(-1));
   let best = { setUp: contender.setUps.at(-1) as SetUp, seconds: Infinity };
   for (const setUp of candidates.length > 1 ? candidates : []) {
@@ -51,6 +55,6 @@ export async function compete(bench: Bench, contender: Contender, jobs: Job[]): 
   }
   const timing = await attempt(jobs, best.setUp);
   const idle = Math.round(100 * (1 - callingSeconds(timing.stats) / timing.seconds));
-  const manner = `${best.setUp.concurrency} at a time${best.setUp.cache ? ', cache on' : ''}`;
-  return { ...timing, note: `N = ${jobs.length}, ${manner}, ${idle}% start-up and exit` };
+  const setUpText = `${best.setUp.concurrency} at a time${best.setUp.cache ? ', cache on' : ''}`;
+  return { ...timing, note: `N = ${jobs.length}, ${setUpText}, ${idle}% start-up and exit` };
 }

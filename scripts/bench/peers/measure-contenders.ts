@@ -2,7 +2,7 @@ import type { Bench } from '../bench';
 import { type Figure, rounded } from '../figure';
 import type { Job } from '../prompts';
 import { bareLoop, sequentialScript } from './baselines';
-import { type Contender, compete } from './contender';
+import { type Contender, measureContender } from './contender';
 import { inspect } from './inspect';
 import { promptfoo } from './promptfoo';
 
@@ -15,13 +15,13 @@ interface Contest {
   countOf(job: Job): number;
 }
 
-export interface Field {
+export interface ContenderRates {
   fastestPeer: { rate: number; note: string };
   bareCallRate: number;
 }
 
 /** Measures every contender but vidqa. */
-export async function* measureField(bench: Bench, contest: Contest): AsyncGenerator<Figure, Field> {
+export async function* measureContenders(bench: Bench, contest: Contest): AsyncGenerator<Figure, ContenderRates> {
   const { jobs, first, counted, countOf } = contest;
   const peers = [inspect, promptfoo];
   const entries: [Contender, number][] = [
@@ -29,7 +29,7 @@ export async function* measureField(bench: Bench, contest: Contest): AsyncGenera
     [sequentialScript, first.sequential],
     [bareLoop, jobs.length],
   ];
-  const field = { fastestPeer: { rate: 0, note: '' }, bareCallRate: 0 };
+  const rates = { fastestPeer: { rate: 0, note: '' }, bareCallRate: 0 };
   for (const [contender, count] of entries) {
     const name = `${contender.name}: ${counted}`;
     const obstacle = await contender.obstacle?.();
@@ -38,12 +38,12 @@ export async function* measureField(bench: Bench, contest: Contest): AsyncGenera
       continue;
     }
     const some = jobs.slice(0, count);
-    const { seconds, stats, note } = await compete(bench, contender, some);
+    const { seconds, stats, note } = await measureContender(bench, contender, some);
     const rate = some.reduce((sum, job) => sum + countOf(job), 0) / seconds;
     const callRate = stats.served / seconds;
     yield { name, value: rate, unit: '/s', note: `${rounded(callRate)} calls/s, ${note}` };
-    if (contender === bareLoop) field.bareCallRate = callRate;
-    if (peers.includes(contender) && rate > field.fastestPeer.rate) field.fastestPeer = { rate, note: contender.name };
+    if (contender === bareLoop) rates.bareCallRate = callRate;
+    if (peers.includes(contender) && rate > rates.fastestPeer.rate) rates.fastestPeer = { rate, note: contender.name };
   }
-  return field;
+  return rates;
 }
