@@ -92,7 +92,7 @@ const ESCAPE = /\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|U(000[\da-fA-F]{5})|(.))/
 const ESCAPED: Record<string, string> = { n: '\n', r: '\r', t: '\t', b: '\b', f: '\f' };
 
 /** A list in one cell, as JSON, Python (`['a', "b's"]`) or NumPy (no commas) prints it. */
-export function parseListLiteral(text: string): string[] | undefined {
+function parseListLiteral(text: string): string[] | undefined {
   if (!text.startsWith('[') || !text.endsWith(']')) return undefined;
   const inside = text.slice(1, -1).trim();
   const items = [...inside.matchAll(ITEM)];

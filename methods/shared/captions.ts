@@ -24,7 +24,7 @@ export function plainCaptions(tools: Tools<'caption'>, clips: Span[], options: C
   });
 }
 
-export function withTexts(spans: Span[], texts: string[]): Caption[] {
+function withTexts(spans: Span[], texts: string[]): Caption[] {
   return spans.map((span, index) => ({ ...span, text: oneLine(texts[index] ?? '') }));
 }
 
