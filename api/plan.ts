@@ -1,11 +1,12 @@
 import { InputError } from '../lib/core/input-error';
 import { type LimitName, type Limits, limitsInForce, lowestLimits } from '../lib/core/model';
+import { sumOf } from '../lib/core/statistics';
 import type { Role } from '../lib/core/tools';
 import type { Usage } from '../lib/core/usage';
 import type { Endpoint } from '../lib/models/endpoint';
 import { readManualLimits } from '../lib/models/quota/manual-limits';
 import type { RunStatus } from '../lib/results/run-status';
-import { groupBy, sumOf } from '../lib/results/scoring/collections';
+import { groupBy } from '../lib/results/scoring/collections';
 import { openStore } from '../lib/store/open-store';
 import type { Store } from '../lib/store/store';
 import { dryRun, type Stop } from './plan/dry-run';
@@ -27,7 +28,7 @@ import { limitsIn } from './settings/endpoints';
 import { readSettings, type Settings } from './settings/settings';
 
 export interface PlanOptions extends RunOptions {
-  /** Really runs this many questions first. Their replies refine the plan, and serve the run. */
+  /** Really runs this many questions first. Their replies refine the plan, and the run reuses them. */
   pilot?: number;
 }
 
@@ -44,7 +45,7 @@ export interface PlannedModel {
   name: string;
   limits: Limits;
   seconds: Range;
-  /** Null where there is nothing to buy. */
+  /** The limit that decides the model's time. Null where there is nothing to buy. */
   binds: LimitName | null;
 }
 
@@ -52,7 +53,7 @@ export interface Plan extends PlannedUsage {
   /** The name that the run would have. */
   name: string;
   questions: number;
-  /** A request that variants share is bought by the first. */
+  /** A request that several variants share is counted under the first of them. */
   variants: (PlannedUsage & { name: string; stages: PlannedStage[] })[];
   /** Distinct replies that the run needs and the store has. */
   stored: number;
@@ -104,7 +105,7 @@ export async function plan(options: PlanOptions): Promise<Plan> {
   }
 }
 
-/** Under a name of its own, so that the real run is neither started nor cut down to the pilot's size. */
+/** Runs the pilot under its own name, so that the real run is neither started nor cut down to the pilot's size. */
 async function runPilot(
   prepared: PreparedRun,
   size: number,
@@ -115,7 +116,7 @@ async function runPilot(
   const count = Math.min(size, prepared.count);
   const { name, state, reason, variants, usage } = await prepareAndRun(
     async () => ({ ...prepared, warnings: [], manifest, count }),
-    // A batch would take hours, and measures no call's duration.
+    // The pilot calls online: a batch could take hours, and would not show how long a call takes.
     { ...options, batch: [], detach: false },
     settings,
   );

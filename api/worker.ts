@@ -10,6 +10,7 @@ import { newWorkerId } from '../lib/store/worker-id';
 import { prepareWorkers } from './launch/serve';
 import { loadOwnMethod } from './prepare/own-method';
 import { checkToldApart, resolveEndpoint } from './settings/endpoints';
+import { isGgufName } from './settings/local-endpoints';
 import { type ModelOptions, ModelRoles } from './settings/model-roles';
 import { nearestName } from './settings/nearest-name';
 import { makeHome, type Place, readSettings, type Settings } from './settings/settings';
@@ -101,7 +102,7 @@ async function playableRoles(roles: Role[], options: WorkerOptions, settings: Se
   const modelRoles = new ModelRoles(options, settings);
   const playable: Role[] = [];
   for (const role of roles) {
-    const mayLackProjector = !named[role] && modelRoles.nameOf(role)?.startsWith('local:');
+    const mayLackProjector = !named[role] && isGgufName(modelRoles.nameOf(role));
     const fault = mayLackProjector && (await modelRoles.endpoint(role).catch((error: unknown) => error));
     if (!(fault instanceof NoProjector)) playable.push(role);
   }

@@ -1,22 +1,7 @@
 import { required } from '../lib/core/failure';
 import { InputError } from '../lib/core/input-error';
-import { defineMethod } from '../lib/core/method';
+import { defineMethod, joinNeeds } from '../lib/core/method';
 import type { Tools, Vector } from '../lib/core/tools';
-import {
-  ANSWER_OPTIONS,
-  type AnswerOptions,
-  type AnswerPrompt,
-  answerNeeds,
-  chooseAnswer,
-  settleAnswerBy,
-} from './shared/choose-answer';
-import { clipGrid } from './shared/clip-grid';
-import { evenChunks } from './shared/even-chunks';
-import { ANSWER_REQUEST } from './shared/final-answer';
-import { itemAt } from './shared/item-at';
-import { joinNeeds } from './shared/join-needs';
-import { LETTER_PROMPT } from './shared/letter-answer';
-import { numberedFields, numberedLines } from './shared/numbered';
 import {
   CAPTION_OPTIONS,
   CAPTION_PROMPT,
@@ -25,7 +10,19 @@ import {
   plainCaptions,
   sentencesOf,
   tagsNote,
-} from './shared/plain-captions';
+} from './shared/captions';
+import {
+  ANSWER_OPTIONS,
+  type AnswerOptions,
+  type AnswerPrompt,
+  answerNeeds,
+  chooseAnswer,
+  resolveAnswerBy,
+} from './shared/choose-answer';
+import { ANSWER_REQUEST } from './shared/final-answer';
+import { LETTER_PROMPT } from './shared/letter-answer';
+import { evenChunks, itemAt, numberedFields, numberedLines } from './shared/lists';
+import { clipGrid } from './shared/sampling';
 import { SUMMARY_PROMPT, SUMMARY_WORDS, summarise } from './shared/summarise';
 
 type LangRepoOptions = CaptionOptions & AnswerOptions & { chunks: string; mergeWindow: number; summaryWords: number };
@@ -46,8 +43,8 @@ export const langrepo = defineMethod<LangRepoOptions, PromptName>({
   name: 'langrepo',
   about: 'Merges similar captions in passes, summarises what is left in chunks, and answers from the summaries',
 
-  settle(options, ...run) {
-    if (/^[1-9]\d{0,3}(?:\+[1-9]\d{0,3}){0,9}$/.test(options.chunks)) return settleAnswerBy(options, ...run);
+  resolveOptions(options, ...run) {
+    if (/^[1-9]\d{0,3}(?:\+[1-9]\d{0,3}){0,9}$/.test(options.chunks)) return resolveAnswerBy(options, ...run);
     throw new InputError(`langrepo: chunks=${options.chunks} must give the chunks of each pass, as in 4 or 2+2.`);
   },
 
@@ -106,7 +103,10 @@ ${ANSWER_REQUEST}`,
   },
 });
 
-/** Per chunk: the quarter of its entries that are nearest to a destination, grouped with those destinations. */
+/**
+ * The groups to merge in each chunk. Every `window`-th entry is a destination. The other entries that are nearest to
+ * one, up to a quarter of the chunk, are grouped with it.
+ */
 async function similarGroups(tools: Tools<PromptName>, chunks: Entry[][], window: number): Promise<Group[][]> {
   const entries = chunks.filter((chunk) => mergesIn(chunk) > 0).flat();
   if (entries.length === 0) return chunks.map(() => []);

@@ -1,17 +1,16 @@
-import { defineMethod } from '../lib/core/method';
+import { defineMethod, joinNeeds } from '../lib/core/method';
+import { frameCaptions, listCaptions, QUESTION_CAPTION_PROMPT, textsOf } from './shared/captions';
 import {
   ANSWER_OPTIONS,
   type AnswerOptions,
   type AnswerPrompt,
   answerNeeds,
   chooseAnswer,
-  settleAnswerBy,
+  resolveAnswerBy,
 } from './shared/choose-answer';
 import { ANSWER_REQUEST } from './shared/final-answer';
-import { frameCaptions, frameTimes, QUESTION_CAPTION_PROMPT } from './shared/frame-captions';
-import { joinNeeds } from './shared/join-needs';
 import { LETTER_PROMPT } from './shared/letter-answer';
-import { listCaptions, textsOf } from './shared/plain-captions';
+import { frameTimes } from './shared/sampling';
 
 export const qvid = defineMethod<
   AnswerOptions & { frames: number; captionTokens: number },
@@ -20,7 +19,7 @@ export const qvid = defineMethod<
   name: 'qvid',
   about: 'Captions frames with the question in mind, and answers from the captions alone',
 
-  settle: settleAnswerBy,
+  resolveOptions: resolveAnswerBy,
 
   needs: (options) => joinNeeds({ roles: ['captioner'], videos: true }, answerNeeds(options)),
 

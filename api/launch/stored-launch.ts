@@ -4,8 +4,8 @@ import type { Role } from '../../lib/core/tools';
 import { identityDifferences } from '../prepare/identity';
 import type { Endpoints } from '../prepare/prepare-run';
 import type { LaunchOptions } from '../prepare/run-options';
-import { limitsIn, openAiBaseUrl, resolveEndpoint, type ServerOptions } from '../settings/endpoints';
-import { ggufModelsOf, isLocalName, roleToResume } from '../settings/local-endpoints';
+import { limitsIn, openAiBaseUrl, resolveEndpoint, type ServerOptions, usesDefaultServer } from '../settings/endpoints';
+import { ggufModelsOf, loadsProjectorOnResume } from '../settings/local-endpoints';
 import type { OpenedRun } from '../settings/with-run';
 import type { Launch } from './launch';
 
@@ -33,11 +33,9 @@ export async function storedLaunch(
   if (unknown && !offline) {
     throw new InputError(`This home has not been told to load ${unknown}. Give the run's "vidqa run" command.`);
   }
-  const usesDefaultServer = Object.values(manifest.models).some(
-    ({ name }) => !isLocalName(name) && !(settings.config.models?.[name]?.baseUrl ?? flags.baseUrl),
-  );
+  const usesDefault = Object.values(manifest.models).some(({ name }) => usesDefaultServer(name, flags, settings));
   // OPENAI_API_KEY belongs to the server that this variable names, so the run can neither follow it nor ignore it.
-  if (record && usesDefaultServer && !offline && record.openAiBaseUrl !== openAiBaseUrl()) {
+  if (record && usesDefault && !offline && record.openAiBaseUrl !== openAiBaseUrl()) {
     const was = record.openAiBaseUrl ? `OPENAI_BASE_URL=${record.openAiBaseUrl}` : 'no OPENAI_BASE_URL';
     throw new InputError(`The run "${run.name}" was started with ${was}. Resume it with the same.`);
   }
@@ -45,7 +43,13 @@ export async function storedLaunch(
   for (const [role, model] of Object.entries(manifest.models)) {
     endpoints[role as Role] = offline
       ? { ...model, limits: {}, dedicated: false }
-      : await resolveEndpoint(model.name, roleToResume(role as Role, manifest), flags, settings);
+      : await resolveEndpoint(
+          model.name,
+          role as Role,
+          flags,
+          settings,
+          loadsProjectorOnResume(role as Role, manifest),
+        );
   }
   const differences = identityDifferences(manifest, { ...manifest, models: endpoints });
   if (differences.length > 0) {

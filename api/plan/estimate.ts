@@ -1,8 +1,9 @@
-import { DEFAULT_CONCURRENCY, type LimitName, type Limits } from '../../lib/core/model';
+import type { LimitName, Limits } from '../../lib/core/model';
+import { sumOf } from '../../lib/core/statistics';
 import { sumUsage, type Usage } from '../../lib/core/usage';
 import type { Endpoint } from '../../lib/models/endpoint';
 import { usageOf } from '../../lib/models/reply';
-import { groupBy, sumOf } from '../../lib/results/scoring/collections';
+import { groupBy } from '../../lib/results/scoring/collections';
 import type { PlanCounts, StageCount } from './plan-counts';
 import { SCENARIOS, type Scenario } from './stand-ins';
 
@@ -84,7 +85,7 @@ export function plannedUsage(stages: StageEstimate[]): PlannedUsage {
 
 /** How long one model takes over its stages, and the limit that decides it. Null where it has nothing to do. */
 export function modelTime(stages: StageEstimate[], limits: Limits): { seconds: Range; binds: LimitName | null } {
-  const { concurrency = DEFAULT_CONCURRENCY, rpm = Infinity, tpm = Infinity } = limits;
+  const { concurrency = Infinity, rpm = Infinity, tpm = Infinity } = limits;
 
   function slowest(scenario: Scenario): [LimitName, number] {
     const usageIn = (part: StageEstimate[]): Usage => sumUsage(part.map(({ usage }) => usage[scenario]));

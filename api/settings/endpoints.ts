@@ -24,12 +24,13 @@ export async function resolveEndpoint(
   role: Role,
   flags: ServerOptions,
   settings: Settings,
+  withProjector?: boolean,
 ): Promise<Endpoint> {
   const { models = {} } = settings.config;
   const named = Object.hasOwn(models, name) ? models[name] : undefined;
   if (isLocalName(name)) {
     if (named) throw new InputError(`${settings.configFile}: "${name}" is vidqa's own model. Give yours another name.`);
-    return localEndpoint(name, role, settings);
+    return localEndpoint(name, role, settings, withProjector);
   }
 
   const where = named ? `${settings.configFile}, model ${name}` : '--base-url';
@@ -61,6 +62,13 @@ export async function resolveEndpoint(
     dedicated: config.dedicated ?? false,
   };
 }
+
+/** Whether a model's server is OpenAI's, or the one that `OPENAI_BASE_URL` names. */
+export function usesDefaultServer(name: string, flags: ServerOptions, { config }: Settings): boolean {
+  return !isLocalName(name) && givenUrl(config.models?.[name] ?? {}, flags) === undefined;
+}
+
+const givenUrl = (config: ModelConfig, flags: ServerOptions): string | undefined => config.baseUrl ?? flags.baseUrl;
 
 export function openAiBaseUrl(): string | undefined {
   const { OPENAI_BASE_URL } = process.env;
@@ -102,7 +110,7 @@ export function readKey({ name, server }: Endpoint): string | undefined {
 
 function serverOf(config: ModelConfig, flags: ServerOptions, where: string, serviceTier: string | undefined): Server {
   const usual = openAiBaseUrl() ?? OPENAI_URL;
-  const given = config.baseUrl ?? flags.baseUrl;
+  const given = givenUrl(config, flags);
   const baseUrl = given === undefined ? usual : checkedUrl(given, where);
   const { origin, hostname } = new URL(baseUrl);
   const isOpenAi = origin === new URL(OPENAI_URL).origin;

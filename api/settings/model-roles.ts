@@ -3,7 +3,7 @@ import { ROLES, type Role } from '../../lib/core/tools';
 import type { Endpoint } from '../../lib/models/endpoint';
 import { SENTENCE_ENCODER } from '../../lib/models/providers/transformers';
 import { resolveEndpoint, type ServerOptions } from './endpoints';
-import { isLocalName, roleToLoad } from './local-endpoints';
+import { isGgufName, loadsProjector } from './local-endpoints';
 import { nearestName } from './nearest-name';
 import type { Settings } from './settings';
 
@@ -33,8 +33,8 @@ export class ModelRoles {
   nameOf(role: Role): string | undefined {
     const { [role]: own, default: general } = this.names;
     if (own !== undefined || role !== 'embedder') return own ?? general;
-    // A GGUF model is served for chat alone.
-    return general === undefined || isLocalName(general) ? 'local' : general;
+    // A GGUF model cannot embed, so the bundled embedder takes its place.
+    return general === undefined || isGgufName(general) ? 'local' : general;
   }
 
   /** The roles that the bundled models play. */
@@ -50,7 +50,7 @@ export class ModelRoles {
     if ((this.names.embedder ?? 'local') === 'local') this.names.embedder = `local:${SENTENCE_ENCODER}`;
   }
 
-  /** Tells which roles the run has. Called before any of them is resolved. */
+  /** Records which roles the run has, which decides whether a model loads its projector. Call it before `endpoint`. */
   use(roles: readonly Role[]): void {
     this.used = Object.fromEntries(roles.map((role) => [role, this.nameOf(role)]));
   }
@@ -62,7 +62,8 @@ export class ModelRoles {
         `The run needs a ${role}. Give --model ${role}=ID, or --model ID for every role, or --model local.`,
       );
     const endpoint =
-      this.endpoints.get(role) ?? resolveEndpoint(name, roleToLoad(role, this.used), this.options, this.settings);
+      this.endpoints.get(role) ??
+      resolveEndpoint(name, role, this.options, this.settings, loadsProjector(role, this.used));
     this.endpoints.set(role, endpoint);
     return endpoint;
   }

@@ -61,7 +61,7 @@ export class Progress {
     this.bar?.stop();
   }
 
-  /** Prints each line once while it holds. */
+  /** Prints each notice once it has lasted `LASTING_MS`, and not again unless it goes away and comes back. */
   private tell(lines: string[], now: number): void {
     this.waitingSince = new Map(lines.map((line) => [line, this.waitingSince.get(line) ?? now]));
     for (const [line, since] of this.waitingSince) {

@@ -1,9 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { buildOnce } from '../build-once';
-import { cacheFolder } from '../cache-folder';
+import { buildOnce, cacheFolder } from '../cache';
 import type { Notify } from '../notify';
-import { hubFileUrl } from './hub';
 import type { GgufFiles, LocalModel } from './local-model';
 
 interface BundledModel extends Omit<LocalModel, 'fetch'> {
@@ -12,7 +10,7 @@ interface BundledModel extends Omit<LocalModel, 'fetch'> {
   gigabytes: { published: number; converted: number };
 }
 
-// A revision is the makers' commit, then the conversion. Stored replies and converted files are kept under it, so a
+// A revision is COMMIT-QUANTIZATION-NUMBER. Stored replies and converted files are kept under it, so a
 // change to the conversion or to the prompt format needs a new last number.
 
 /** What `--model local` serves to the roles that look at frames. */
@@ -64,7 +62,7 @@ async function fetchAndConvert(model: BundledModel, notify: Notify): Promise<Ggu
   });
   const folder = join(cacheFolder(), 'models', `${basename(id)}-${revision}`);
   await buildOnce(folder, notify, async (empty) => {
-    const { download } = await import('../download.js');
+    const { download, hubFileUrl } = await import('../download.js');
     const { convertToGguf } = await import('./convert/convert-to-gguf.js');
     // Outside the attempt's folder, so that the next attempt goes on with a download that was cut short.
     const source = join(cacheFolder(), 'downloads', commit);

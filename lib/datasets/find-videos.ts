@@ -5,7 +5,7 @@ import type { VideoSource } from '../core/video';
 import { Faults, quote } from './faults';
 import { listFiles } from './list-files';
 import { isMacSidecar, matchNames, VIDEO_EXTENSION } from './match-names';
-import { unreadable } from './read-bytes';
+import { unreadable } from './read-file';
 
 export type VideoFile = Omit<VideoSource, 'alreadyCut'>;
 
@@ -34,7 +34,7 @@ export function matchVideos(files: readonly VideoFile[], questions: readonly Que
     sources.set(question.id, { location, bytes, stamp, ...(name !== question.video && { alreadyCut: true }) });
     if (checked.has(name)) continue;
     checked.add(name);
-    // Links to one file agree in both.
+    // Matches with the same size and modification time are taken to be links to one file, and are not ambiguous.
     const other = found.find((rival) => rival.bytes !== bytes || rival.stamp !== stamp);
     if (!other) continue;
     faults.add(

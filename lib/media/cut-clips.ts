@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Span } from '../core/question';
 import type { VideoFacts } from '../core/video';
-import { badVideo } from './bad-video';
 import { firstFrame } from './list-frames';
+import { badVideo } from './process-log';
 import type { FfmpegPrograms } from './programs';
 import { type FfmpegJob, runFfmpeg, THREADS } from './run-ffmpeg';
 import {
@@ -20,7 +20,7 @@ import {
 import { seekPoints } from './seek-points';
 
 const RATE = 30;
-/** A pass's clips wait on disk until it has ended well. */
+/** One ffmpeg pass cuts at most this many clips, because they stay on disk until the pass has succeeded. */
 const CLIPS_PER_PASS = 60;
 const H264_OPTIONS = [
   ...['-c:v', 'libx264', '-preset', 'veryfast', '-crf', '23', '-threads', THREADS, '-colorspace', 'smpte170m'],

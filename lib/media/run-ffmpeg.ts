@@ -1,8 +1,8 @@
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import ffmpeg from 'fluent-ffmpeg';
-import { CONFINED_INPUT, confinedEnvironment, inputUrl } from './confinement';
 import { LOG_OPTIONS } from './process-log';
+import { CONFINED_INPUT, confinedEnvironment, inputUrl } from './programs';
 import { type Outputs, type Watch, watchProcess } from './watch-process';
 
 /** Several videos are decoded at once, so none takes every core of a large machine. */
@@ -21,7 +21,7 @@ export interface FfmpegJob extends Watch {
 }
 
 /**
- * The step under fluent-ffmpeg's `run()`. `run()` itself hands ffmpeg the whole environment, keeps one program path
+ * fluent-ffmpeg's internals, used in place of `run()`. That hands ffmpeg the whole environment, keeps one program path
  * for the whole process, starts ffmpeg several more times to list its features, and can drop the end of a pipe.
  */
 interface Launcher {

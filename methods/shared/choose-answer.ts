@@ -1,16 +1,14 @@
 import type { Evidence } from '../../lib/core/evidence';
 import { InputError } from '../../lib/core/input-error';
-import type { Method, Needs, Stated } from '../../lib/core/method';
+import { joinNeeds, type Method, type Needs, type Stated } from '../../lib/core/method';
 import type { Question } from '../../lib/core/question';
+import { meanOf, standardised } from '../../lib/core/statistics';
 import type { TemplateValues } from '../../lib/core/template';
 import type { Given, Tools } from '../../lib/core/tools';
-import { bestIndex } from './best-index';
-import { captionSimilarities, statementsOf } from './caption-similarity';
+import { captionSimilarities, statementsOf } from './captions';
 import { writtenAnswer } from './final-answer';
-import { itemAt } from './item-at';
-import { joinNeeds } from './join-needs';
 import { letterScores } from './letter-answer';
-import { meanOf, standardised } from './statistics';
+import { bestIndex, itemAt } from './lists';
 
 export type AnswerOptions = { answerBy: 'auto' | 'text' | 'letter' | 'similarity' | 'letter+similarity' };
 export type AnswerPrompt = 'answer' | 'letter';
@@ -28,11 +26,13 @@ export interface Chosen {
   evidence: Pick<Evidence, 'explanation' | 'choiceScores'>;
 }
 
-/** A choice is judged by this share of the captions, those nearest to it: few of a video's show any one thing. */
+/** A choice is scored on this share of the captions, the nearest to it, since few captions show any one thing. */
 const NEAREST_SHARE = 0.25;
-/** Beside the letters, similarity is the weaker evidence. docs/accuracy.md says on what data these were chosen. */
+/** Similarity is weaker evidence than the letters. docs/accuracy.md says on what data these constants were chosen. */
 const SIMILARITY_WEIGHT = 0.5;
-/** Log-probabilities that lie closer than this are a weak preference, which standardising must not make a strong one. */
+/**
+ * Log-probabilities that lie closer than this are a weak preference, which standardising must not make a strong one.
+ */
 const LEAST_LETTER_DEVIATION = 1;
 
 const byLetter = ({ answerBy }: AnswerOptions): boolean => answerBy === 'letter' || answerBy === 'letter+similarity';
@@ -52,16 +52,12 @@ export async function chooseAnswer(
   }
   const similarity = bySimilarity(options) ? await similarityScores(question, tools, texts) : undefined;
   const letter = byLetter(options) ? await letterScores(question, tools, values) : undefined;
-  const totals = question.choices.map(
-    (_, choice) =>
-      standardScore(letter, choice, LEAST_LETTER_DEVIATION) + SIMILARITY_WEIGHT * standardScore(similarity, choice),
-  );
+  // Log-probabilities and cosines have different scales, so both are turned into z-scores before they are added.
+  const zeros = question.choices.map(() => 0);
+  const letterZ = standardised(letter ?? zeros, LEAST_LETTER_DEVIATION);
+  const similarityZ = standardised(similarity ?? zeros);
+  const totals = letterZ.map((score, choice) => score + SIMILARITY_WEIGHT * itemAt(similarityZ, choice));
   return { choice: bestIndex(totals), evidence: { choiceScores: { letter, similarity } } };
-}
-
-/** Letters and cosines have different scales, so each counts in its own standard deviations. */
-function standardScore(scores: number[] | undefined, choice: number, leastDeviation = 0): number {
-  return scores ? itemAt(standardised(scores, leastDeviation), choice) : 0;
 }
 
 /** The mean cosine of each choice with the texts nearest to it, taking the choice both alone and after the question. */
@@ -76,10 +72,10 @@ async function similarityScores(question: Question, tools: Tools<never>, texts: 
 }
 
 /**
- * `auto` is the paper's written reply, unless the reasoner is the bundled one and the user has not worded that reply.
+ * `auto` is the paper's written reply, unless the reasoner is the bundled one and the `answer` prompt is unchanged.
  * `comparesTexts` is false where `auto` must do without similarity.
  */
-export function settleAnswerBy<O extends AnswerOptions>(
+export function resolveAnswerBy<O extends AnswerOptions>(
   options: O,
   given: Given,
   stated: Stated,

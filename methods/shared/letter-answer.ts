@@ -1,11 +1,9 @@
-import { required } from '../../lib/core/failure';
+import { type Result, required } from '../../lib/core/failure';
 import type { Question } from '../../lib/core/question';
+import { meanOf, sumOf } from '../../lib/core/statistics';
 import { questionValues, type TemplateValues } from '../../lib/core/template';
-import type { Tools } from '../../lib/core/tools';
-import { bestIndex } from './best-index';
-import { itemAt } from './item-at';
-import { repliedLetters } from './replied-letters';
-import { meanOf } from './statistics';
+import type { LetterScores, Tools } from '../../lib/core/tools';
+import { bestIndex, itemAt } from './lists';
 
 /** A choice such as "All of the above" or "Both A and B" means something else once the choices are rotated. */
 const NAMES_OTHER_CHOICES = [
@@ -16,7 +14,7 @@ const NAMES_OTHER_CHOICES = [
 /**
  * Each choice's mean log-probability, less the likeliest one's, over rotations of the choices. Models favour some
  * letters, so the question is asked in two orders that give every choice another letter. Where those pick different
- * choices, it is asked in all the rotations: each choice then has each letter once, and the favour cancels out.
+ * choices, it is asked in all the rotations: each choice then has each letter once, and the bias cancels out.
  */
 export async function letterScores(
   question: Question,
@@ -33,7 +31,9 @@ export async function letterScores(
   return question.choices.map((_, choice) => meanOf(rows.map((row) => itemAt(row, choice))));
 }
 
-/** A row of scores for each shift, in the question's own order. A shift is the index of the choice that is listed first. */
+/**
+ * A row of scores for each shift, in the question's own order. A shift is the index of the choice that is listed first.
+ */
 async function rotatedScores(
   { question, choices }: Question,
   tools: Tools<'letter'>,
@@ -66,3 +66,23 @@ export function letterPrompt(description: string): string {
 export const LETTER_PROMPT = letterPrompt(
   'The captions describe parts of the video, in time order.{tags}\n\n{captions}',
 );
+
+/** If all letters together are less likely than this, the model began something else, such as its reasoning. */
+const LEAST_PROBABILITY = 0.01;
+/** Some servers give -9999 for a very unlikely token, which would outweigh all that it is averaged with. */
+const WIDEST_GAP = 20;
+
+/**
+ * Each letter's log-probability, less the likeliest one's. A letter that the server did not list takes its lowest
+ * value.
+ */
+export function repliedLetters({ value, failure }: Result<LetterScores>): Result<number[]> {
+  if (failure) return { failure };
+  if (sumOf(value.scores.map((score) => Math.exp(score ?? -Infinity))) < LEAST_PROBABILITY) {
+    const message = 'The reply does not begin with a letter. If the model reasons first, turn that off.';
+    return { failure: { cause: 'unparsed', message } };
+  }
+  const logs = value.scores.map((score) => score ?? value.lowest);
+  const highest = Math.max(...logs);
+  return { value: logs.map((log) => Math.max(log - highest, -WIDEST_GAP)) };
+}

@@ -1,16 +1,14 @@
 import type { TemplateValues } from '../../lib/core/template';
 import type { Tools } from '../../lib/core/tools';
-import { evenChunks } from '../shared/even-chunks';
-import { frameCaptions } from '../shared/frame-captions';
-import { itemAt } from '../shared/item-at';
-import { listCaptions } from '../shared/plain-captions';
+import { frameCaptions, listCaptions } from '../shared/captions';
+import { evenChunks, itemAt } from '../shared/lists';
 
 export type Context = 'distant' | 'static' | 'current' | 'concat' | 'none';
 
 interface FrameContext {
   /** `{intro}` and `{caption}`, where they are the same for every frame. */
   shared?: TemplateValues;
-  /** Where they are not. */
+  /** The same placeholders for each frame, where they differ between frames. */
   perFrame?: TemplateValues[];
   captions: number;
 }

@@ -1,5 +1,5 @@
-import { bestIndex } from '../shared/best-index';
-import { meanOf, sumOf } from '../shared/statistics';
+import { meanOf, sumOf } from '../../lib/core/statistics';
+import { bestIndex } from '../shared/lists';
 
 export type Normalize = 'l1' | 'softmax' | 'none';
 export type Pooling = 'max' | 'mean' | 'vote';

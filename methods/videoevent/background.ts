@@ -1,12 +1,8 @@
 import type { Evidence } from '../../lib/core/evidence';
 import { required } from '../../lib/core/failure';
-import type { Method, Needs, Stated } from '../../lib/core/method';
+import { joinNeeds, type Method, type Needs, type Stated } from '../../lib/core/method';
 import { middleOf, type Question, type Span } from '../../lib/core/question';
 import type { Given, Tools } from '../../lib/core/tools';
-import { bestIndex } from '../shared/best-index';
-import { clipGrid } from '../shared/clip-grid';
-import { itemAt } from '../shared/item-at';
-import { joinNeeds } from '../shared/join-needs';
 import {
   CAPTION_PROMPT,
   type Caption,
@@ -14,7 +10,9 @@ import {
   oneLine,
   plainCaptions,
   sentencesOf,
-} from '../shared/plain-captions';
+} from '../shared/captions';
+import { bestIndex, itemAt } from '../shared/lists';
+import { clipGrid } from '../shared/sampling';
 import {
   clipRelevance,
   RELEVANCE_OPTIONS,
@@ -22,7 +20,7 @@ import {
   type Relevance,
   type RelevanceOptions,
   relevanceNeeds,
-  settleRelevance,
+  resolveRelevance,
 } from './relevance';
 
 export type BackgroundOptions = RelevanceOptions & { background: 'peak' | 'middle' | 'none' };
@@ -72,14 +70,16 @@ async function describeClip(tools: Tools<'background'>, clip: Span): Promise<Bac
   };
 }
 
-/** Only the peak takes relevance scores, so with other backgrounds `auto` is the paper's value. */
-export function settleBackground<O extends BackgroundOptions>(
+/**
+ * Only `background=peak` uses relevance scores. Otherwise `relevance=auto` becomes the paper's value, and is unused.
+ */
+export function resolveBackground<O extends BackgroundOptions>(
   options: O,
   given: Given,
   stated: Stated,
   comparesTexts = true,
 ): O {
-  if (options.background === 'peak') return settleRelevance(options, given, stated, comparesTexts);
+  if (options.background === 'peak') return resolveRelevance(options, given, stated, comparesTexts);
   return options.relevance === 'auto' ? { ...options, relevance: 'rating' } : options;
 }
 

@@ -2,10 +2,9 @@ import { QuestionFailure, type Result } from '../../lib/core/failure';
 import { InputError } from '../../lib/core/input-error';
 import type { Method, Needs, Stated } from '../../lib/core/method';
 import type { Question } from '../../lib/core/question';
+import { sumOf } from '../../lib/core/statistics';
 import type { Given, Tools } from '../../lib/core/tools';
-import { captionSimilarities, statementsOf } from '../shared/caption-similarity';
-import { type Caption, textsOf } from '../shared/plain-captions';
-import { sumOf } from '../shared/statistics';
+import { type Caption, captionSimilarities, statementsOf, textsOf } from '../shared/captions';
 import { LOGPROB_PROMPT, logprobScores } from './logprob-scores';
 import { PACKED_RELEVANCE_PROMPT } from './packed-scores';
 import { RATING_PROMPT, ratingScores } from './rating-scores';
@@ -72,7 +71,7 @@ async function captionScores(
  * `auto` is the paper's ratings, unless the scorer is the bundled one and no setting shows that the user wants them.
  * `comparesTexts` is false where `auto` must do without embeddings.
  */
-export function settleRelevance<O extends RelevanceOptions>(
+export function resolveRelevance<O extends RelevanceOptions>(
   options: O,
   given: Given,
   stated: Stated,

@@ -1,8 +1,8 @@
 import { withRun } from '../../api/settings/with-run';
 import { columns, intervalText, percent } from '../../cli/output/figures';
 import type { Span } from '../../lib/core/question';
+import { meanOrNull } from '../../lib/core/statistics';
 import { readEvidenceSpans } from '../../lib/datasets/read-evidence-spans';
-import { meanOf } from '../../lib/results/scoring/collections';
 import { meanInterval, type Observation } from '../../lib/results/scoring/intervals';
 import { scoreGrounding } from '../../lib/results/scoring/score-grounding';
 import { type ResultRow, readRunResults } from '../../lib/results/stored/run-results';
@@ -15,7 +15,9 @@ interface System {
   rows: ResultRow[];
 }
 
-/** Each variant's mIoP and mIoU on the same questions, with intervals, and its paired difference from the whole video. */
+/**
+ * Each variant's mIoP and mIoU on the same questions, with intervals, and its paired difference from the whole video.
+ */
 export async function groundingTable(runs: string[]): Promise<string> {
   const spans = await readEvidenceSpans(spansFile());
   const systems = (await Promise.all(runs.map(variantsOf))).flat();
@@ -23,7 +25,7 @@ export async function groundingTable(runs: string[]): Promise<string> {
   const valuesOf = ({ rows }: System, measure: (typeof MEASURES)[number]): Observation[] =>
     rows.map((row) => ({ video: row.question.video, value: scoreGrounding([row], spans)?.[measure] ?? 0 }));
   const cell = (observations: Observation[]): string =>
-    `${percent(meanOf(observations, ({ value }) => value))} (${intervalText(meanInterval(observations))})`;
+    `${percent(meanOrNull(observations.map(({ value }) => value)))} (${intervalText(meanInterval(observations))})`;
 
   const rows = [wholeVideo, ...systems].map((system) => [
     system.name,
@@ -42,7 +44,7 @@ function variantsOf(name: string): Promise<System[]> {
   );
 }
 
-/** The control: what flat scores select. */
+/** The control: every answer's moment is the whole video, which is what equal scores for all clips would select. */
 async function wholeVideoOf(name: string): Promise<System> {
   const [first] = await variantsOf(name);
   const rows: ResultRow[] = [];

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { prepareRun } from '../../../api/prepare/prepare-run';
-import { roleToLoad, roleToResume } from '../../../api/settings/local-endpoints';
+import { loadsProjector, loadsProjectorOnResume } from '../../../api/settings/local-endpoints';
 import { readSettings } from '../../../api/settings/settings';
 import { TEXT_MODEL, VISION_MODEL } from '../../../infra/local-model/bundled-models';
 import { useScratchFolders } from '../../infra/scratch';
@@ -50,8 +50,8 @@ test('--model local takes only the models whose roles are used, and texts are co
 
 test('a GGUF model has its projector in every role or in none, and a stored run keeps its bundled model', () => {
   const names = { captioner: 'local:./a.gguf', scorer: 'local:b.gguf', reasoner: 'local:a.gguf' };
-  expect([roleToLoad('reasoner', names), roleToLoad('scorer', names)]).toEqual(['vision', 'scorer']);
+  expect([loadsProjector('reasoner', names), loadsProjector('scorer', names)]).toEqual([true, false]);
   const resumed = ({ id }) =>
-    roleToResume('reasoner', { models: { reasoner: { name: 'local', identity: { id } } } } as any);
+    loadsProjectorOnResume('reasoner', { models: { reasoner: { name: 'local', identity: { id } } } } as any);
   expect([VISION_MODEL, TEXT_MODEL].map(resumed)).toEqual(['vision', 'reasoner']);
 });

@@ -1,6 +1,6 @@
-import { resultsTable } from '../../../lib/report/results-table';
+import { sumOf } from '../../../lib/core/statistics';
 import { PUBLISHED } from '../../../lib/report/tables/published';
-import { sumOf } from '../../../lib/results/scoring/collections';
+import { resultsTable } from '../../../lib/report/tables/results-table';
 import { failed, type MadeUpRun, madeUpQuestions, madeUpResults, marked, stageUsage } from '../../support/made-up-run';
 
 function run(change: Partial<MadeUpRun> = {}) {
