@@ -71,6 +71,13 @@ describe.each(['a folder', 'S3'])('the store on %s', (kind) => {
     for (const read of reads) expect(values.some((value) => read?.equals(value))).toBe(true);
   });
 
+  test('lets one of several create-only writes win, and times its objects', async () => {
+    const won = await Promise.all([0, 1, 2, 3].map((byte) => store.create('created/once', Buffer.from([byte]))));
+    expect(won.filter(Boolean)).toHaveLength(1);
+    expect([...(await store.get('created/once'))!]).toEqual([won.indexOf(true)]);
+    expect(Math.abs((await store.modifiedAt('created/once')) - Date.now())).toBeLessThan(60_000);
+  });
+
   test('is refused when it has another format', async () => {
     await store.put('format.json', Buffer.from('{"format": 2}'));
     await expect(openStore(store.location)).rejects.toThrow(/has format 2/);

@@ -53,5 +53,5 @@ test('a GGUF model has its projector in every role or in none, and a stored run 
   expect([loadsProjector('reasoner', names), loadsProjector('scorer', names)]).toEqual([true, false]);
   const resumed = ({ id }) =>
     loadsProjectorOnResume('reasoner', { models: { reasoner: { name: 'local', identity: { id } } } } as any);
-  expect([VISION_MODEL, TEXT_MODEL].map(resumed)).toEqual(['vision', 'reasoner']);
+  expect([VISION_MODEL, TEXT_MODEL].map(resumed)).toEqual([true, false]);
 });

@@ -7,11 +7,13 @@ import { BatchPoller } from '../../../../lib/models/batch/batch-poller';
 import { draftBatch } from '../../../../lib/models/batch/draft-batch';
 import { OpenBatches } from '../../../../lib/models/batch/open-batches';
 import { PendingSteps, pendingStepName } from '../../../../lib/models/batch/pending-steps';
-import { WorkerDeps } from '../../../../lib/models/fleet/worker-deps';
+import { WorkerDeps } from '../../../../lib/models/lease/worker-deps';
+import { OpenAiProvider } from '../../../../lib/models/providers/openai-provider';
 import { readReplyCache } from '../../../../lib/models/reply-cache';
 import { folderStore } from '../../../../lib/store/folder-store';
 import { getRecords, putRecord } from '../../../../lib/store/records';
 import { RunStore } from '../../../../lib/store/runs/run-store';
+import { grantLease, newLeaseTable } from '../../../../workflows/lease-table';
 import { startScriptedServer } from '../../../support/scripted-server/start-scripted-server';
 
 const closers: (() => unknown)[] = [];
@@ -26,7 +28,13 @@ async function setUp(script = {}, settings = {}) {
   closers.push(() => rmSync(folder, { recursive: true, force: true }), provider.stop);
   const store = folderStore(folder);
   const run = new RunStore(store, 'run');
-  await run.control.put({ epoch: 1, batch: ['scorer'], prices: { key: { input: 2, output: 2 } } } as any);
+  await run.control.put({
+    epoch: 1,
+    detached: true,
+    limits: {},
+    batch: ['scorer'],
+    prices: { key: { input: 2, output: 2 } },
+  } as any);
   const pendingSteps = new PendingSteps(run, 'key');
   const steps: any[] = [0, 1].map((order) => ({
     ...{ run: 'run', variant: 'v', stage: 's', role: 'scorer', model: 'key', scope: `video ${order}`, order, round: 0 },
@@ -35,18 +43,22 @@ async function setUp(script = {}, settings = {}) {
   }));
   for (const step of steps) await pendingSteps.put(pendingStepName(step), { step, brought: {} });
 
+  const table = newLeaseTable(0);
+  let workers = 0;
   async function worker() {
-    const workerDeps = new WorkerDeps(store);
-    await workerDeps.open();
-    const endpoint: any = { name: 'm', key: 'key', identity: { id: 'm', temperature: 0 } };
+    const worker = new WorkerDeps(store, `worker${workers++}`);
+    worker.open(async (request) => grantLease(table, structuredClone(request), Date.now()));
     const server: any = { baseUrl: provider.url, maxTokensField: 'max_tokens', ...settings };
-    const deps = { workerDeps, endpoint, server, openBatches: new OpenBatches(store, 'key') };
+    const endpoint: any = { name: 'm', key: 'key', identity: { id: 'm', temperature: 0 }, server };
+    const openAi = new OpenAiProvider(endpoint.identity, server);
+    const deps = { worker, endpoint, api: openAi.batches, openBatches: new OpenBatches(store, 'key') };
     const poller = new BatchPoller(deps);
-    closers.push(() => Promise.all([poller.close(), workerDeps.close()]));
-    const gate = workerDeps.gate('run');
+    closers.push(() => Promise.all([openAi.close(), worker.close(), worker.holder.close()]));
+    const gate = worker.gate('run');
     await gate.refresh();
     async function until(isDone) {
-      const round = (stop = new AbortController()) => gate.guard(stop, () => poller.round(gate, stop.signal));
+      const input = { model: 'key', pendingSteps: steps.map(pendingStepName) };
+      const round = (stop = new AbortController()) => gate.guard(1, stop, () => poller.round(input, gate, stop.signal));
       expect(await waitUntil(() => round().then(isDone), 30_000)).toBe(true);
     }
     return { deps, gate, until };
@@ -109,21 +121,27 @@ test.each([
 test('a run that is paused while its file is being made submits nothing', async () => {
   const { provider, run, worker } = await setUp();
   const { deps, until } = await worker();
-  const { replyCaches } = deps.workerDeps;
+  const { replyCaches } = deps.worker;
   const using = replyCaches.using.bind(replyCaches);
   jest.spyOn(replyCaches, 'using').mockImplementation(async (step, work) => {
     await run.pause(1).put({ reason: 'By hand.' });
     return using(step, work);
   });
-  await expect(until(() => false)).rejects.toThrow(/By hand|aborted/);
+  await expect(until(() => false)).rejects.toThrow(/By hand/);
   expect((await provider.stats()).batchesCreated).toBe(0);
 });
 
 test('a batch that was recorded but never created is given up, and its requests go again', async () => {
   const { provider, store, steps, worker, answered } = await setUp();
   const parts = steps.map((step) => ({ ...step, ticket: pendingStepName(step), keys: [] }));
-  await putRecord(store, 'batches/key/lost', { tag: 'lost', run: 'run', at: Date.now() - 61_000, tokens: 0, parts });
-  await (await worker()).until(answered);
+  await putRecord(store, 'batches/key/lost', { tag: 'lost', run: 'run', at: 0, tokens: 0, parts });
+  const { until } = await worker();
+  await until(() => true);
+  expect((await provider.stats()).batchesCreated).toBe(0);
+  const now = performance.now.bind(performance);
+  const clock = jest.spyOn(performance, 'now').mockImplementation(() => now() + 61_000);
+  await until(() => true).finally(() => clock.mockRestore());
+  await until(answered);
   expect((await provider.stats()).batchesCreated).toBe(1);
 });
 

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
+import { limitsInForce } from '../../../../lib/core/model';
 import { AdaptiveRate } from '../../../../lib/models/quota/adaptive-rate';
+import { Backlog } from '../../../../lib/models/quota/backlog';
 import { Limiter } from '../../../../lib/models/quota/limiter';
 import { ModelQuota } from '../../../../lib/models/quota/model-quota';
-import { fairShare, wholeQuota } from '../../../../lib/models/quota/shares';
 import { TokenBucket } from '../../../../lib/models/quota/token-bucket';
 
 const seeded = { seed: 1, numRuns: 200 };
@@ -28,97 +29,67 @@ test('a token bucket lets through its rate, and at most one burst and one reques
   );
 });
 
-test('fair shares add up to the whole, and go to the active workers', () => {
-  fc.assert(
-    fc.property(
-      fc.array(fc.boolean(), { minLength: 1, maxLength: 9 }),
-      fc.integer({ min: 1, max: 300 }),
-      (actives, concurrency) => {
-        const shares = actives.map((active, me) => {
-          const peers = actives.map((each, id) => ({
-            active: each,
-            first: id < me,
-            wanted: {},
-            learned: {},
-            slots: 0,
-            fraction: 0,
-          }));
-          return fairShare(active, peers.toSpliced(me, 1), concurrency);
-        });
-        expect(shares.reduce((sum, { slots }) => sum + slots, 0)).toBe(concurrency);
-        expect(shares.reduce((sum, { fraction }) => sum + fraction, 0)).toBeCloseTo(1);
-        if (actives.includes(true)) expect(shares.filter(({ slots }, id) => slots > 0 && !actives[id])).toEqual([]);
-      },
-    ),
-    seeded,
-  );
-});
-
-test('however their writes and reads interleave, workers never use more slots than there are', async () => {
-  await fc.assert(
-    fc.asyncProperty(fc.array(fc.nat(2), { minLength: 30, maxLength: 60 }), async (turns) => {
-      const limits = { concurrency: 7 };
-      const workers = [0, 1, 2].map(() => ({
-        quota: new ModelQuota(() => {}),
-        written: undefined as any,
-        reads: false,
-      }));
-      for (const id of [...turns, ...Array.from({ length: 6 }, () => [0, 1, 2]).flat()]) {
-        const worker = workers[id]!;
-        if (!worker.written) {
-          const each = applicant('run');
-          void worker.quota.serving(each, limits, () => new Promise(() => {}));
-          for (let call = 0; call < 9; call++) void worker.quota.limiter.turn(each);
-        }
-        const peers = workers.flatMap(({ written }, other) =>
-          other !== id && written ? [{ ...written, first: other < id }] : [],
-        );
-        if (worker.reads) worker.quota.settle(peers, {});
-        else worker.written = worker.quota.announce();
-        worker.reads = !worker.reads;
-        expect(workers.reduce((sum, { quota }) => sum + quota.limiter.inFlight, 0)).toBeLessThanOrEqual(7);
-      }
-      expect(workers.reduce((sum, { quota }) => sum + quota.limiter.inFlight, 0)).toBeGreaterThan(0);
-    }),
-    seeded,
-  );
-});
-
 test('a worker that has lost its share can still finish the call that holds its slot', async () => {
-  const quota = new ModelQuota(() => {});
-  const each = applicant('run');
-  const limits = { concurrency: 1, rpm: 6000 };
-  await quota.serving(each, limits, async () => {
-    quota.announce();
-    quota.settle([], {});
-    await quota.limiter.turn(each);
-    quota.settle([{ active: true, first: true, wanted: limits, learned: {}, slots: 0, fraction: 1 }], {});
-    expect(quota.announce()).toMatchObject({ slots: 1, fraction: 0 });
-    await quota.limiter.turn(each, 0, true);
+  const quota = new ModelQuota('quota', () => {});
+  const whole = { concurrency: 1, rpm: 6000, tpm: null };
+  const caller: any = { step: { run: 'run', order: 0 }, gate: { limitsOf: () => ({}) }, stop: new AbortController() };
+  quota.take({ quotas: { quota: { slots: 1, fraction: 1, whole } } });
+  await quota.inTurn(caller, 0, async () => {
+    quota.take({ quotas: { quota: { slots: 0, fraction: 0, whole } } });
+    const request: any = { quotas: {} };
+    quota.ask(request);
+    expect(request.quotas.quota.held).toEqual({ slots: 1, fraction: 0 });
+    await quota.nextTry(caller, 0);
   });
 });
 
 test("the lowest run's limit holds, vidqa limits overrides it, and the provider's caps both", () => {
-  const stakes = [
-    { wanted: { rpm: 500, concurrency: 8 }, learned: {} },
-    { wanted: { rpm: 300 }, learned: { tpm: 9000 } },
-  ];
-  expect(wholeQuota(stakes, {})).toEqual({ concurrency: 8, rpm: 300, tpm: 9000 });
-  expect(wholeQuota(stakes, { rpm: 800, tpm: 20_000 })).toEqual({ concurrency: 8, rpm: 800, tpm: 9000 });
-  expect(wholeQuota([], {})).toEqual({ concurrency: 64, rpm: Infinity, tpm: Infinity });
+  const sources = (manual = {}) => [{ rpm: 500, concurrency: 8 }, { rpm: 300 }].map((wanted) => ({ wanted, manual }));
+  const learned = [{ tpm: 9000 }];
+  expect(limitsInForce(sources(), learned)).toEqual({ concurrency: 8, rpm: 300, tpm: 9000 });
+  expect(limitsInForce(sources({ rpm: 800, tpm: 20_000 }), learned)).toEqual({ concurrency: 8, rpm: 800, tpm: 9000 });
+  expect(limitsInForce([])).toEqual({ concurrency: 64, rpm: null, tpm: null });
 });
 
 test('turns rotate among runs, and go to the earliest question of each', async () => {
   const limiter = new Limiter();
   const served: string[] = [];
-  const waiting = (['big3', 'big1', 'big2', 'big4', 'tiny9', 'tiny8'] as const).map(async (name) => {
-    await limiter.turn(applicant(name.slice(0, -1), Number(name.at(-1))));
-    served.push(name);
-    limiter.release();
-  });
+  const waiting = ['big3', 'big1', 'big2', 'big4', 'tiny9', 'tiny8'].map((name) =>
+    limiter.inTurn(applicant(name.slice(0, -1), Number(name.at(-1))), 0, async () => served.push(name)),
+  );
   limiter.allow({ concurrency: 1, rpm: Infinity, tpm: Infinity });
   await Promise.all(waiting);
   expect(served).toEqual(['big1', 'tiny8', 'big2', 'tiny9', 'big3', 'big4']);
+});
+
+describe('a backlog', () => {
+  /** Four pollers ask for permits. Returns how many have one. */
+  function poll(backlog: Backlog) {
+    let granted = 0;
+    for (let poller = 0; poller < 4; poller++) void backlog.reserve(new AbortController().signal).then(() => granted++);
+    return () => new Promise((resolve) => setImmediate(() => resolve(granted)));
+  }
+
+  test('takes the next step only when the rest of this one is no more than it has just got through', async () => {
+    const backlog = new Backlog();
+    const granted = poll(backlog);
+    expect(await granted()).toBe(1);
+    const step = backlog.enter(180);
+    step.started(89);
+    expect(await granted()).toBe(1);
+    step.started(1);
+    expect(await granted()).toBe(2);
+  });
+
+  test('takes more steps at once after stored ones, and another beside one that waits for a claim', async () => {
+    const backlog = new Backlog();
+    const granted = poll(backlog);
+    backlog.enter(10).setWaiting(0);
+    expect(await granted()).toBe(2);
+    backlog.enter(10).end();
+    backlog.release();
+    expect(await granted()).toBe(4);
+  });
 });
 
 describe('an adaptive rate', () => {
