@@ -6,6 +6,7 @@ import { Bench } from './bench';
 import { figureLine, type JudgedFigure, judge, type Part, rounded } from './figure';
 import { captioning } from './parts/captioning';
 import { commands } from './parts/commands';
+import { coordination } from './parts/coordination';
 import { engine } from './parts/engine';
 import { frames } from './parts/frames';
 import { latency } from './parts/latency';
@@ -14,10 +15,11 @@ import { pack } from './parts/pack';
 import { quota } from './parts/quota';
 import { scale } from './parts/scale';
 import { slots } from './parts/slots';
+import { tenWorkers } from './parts/ten-workers';
 import { throughput } from './parts/throughput';
 
 const USUAL = { throughput, slots, captioning, frames, 'one-call': oneCall, latency, commands, pack, quota };
-const PARTS = { ...USUAL, scale, engine } satisfies Record<string, Part>;
+const PARTS = { ...USUAL, 'ten-workers': tenWorkers, coordination, scale, engine } satisfies Record<string, Part>;
 type PartName = keyof typeof PARTS;
 
 interface PartResult {
@@ -78,7 +80,9 @@ async function main(names: PartName[], { quick = false, json }: { quick?: boolea
 void new Command('npm run bench --')
   .description('Measures vidqa against its targets, on the files in VIDQA_DATA. Exits with 1 if a sanity check fails.')
   .addArgument(
-    new Argument('[parts...]').choices(Object.keys(PARTS)).default(Object.keys(USUAL), 'all but scale and engine'),
+    new Argument('[parts...]')
+      .choices(Object.keys(PARTS))
+      .default(Object.keys(USUAL), 'all but ten-workers, coordination, scale and engine'),
   )
   .option('--quick', 'tiny sizes, to see that the parts work')
   .option('--json <file>', 'also write the figures here')

@@ -2,22 +2,31 @@ import { seededRandom } from '../../test/support/scripted-server/hash';
 
 const VICTIMS = ['worker', 'worker', 'cli', 'temporal', 's3'] as const;
 const SPELLS = ['down', 'daily cap', 'empty account'] as const;
-const KILLS_PER_ROUND_OF_SPELLS = 15;
+const USUAL_KILLS_PER_ROUND = 5;
+/** Each round waits for the run to recover, which may take half a minute. More kills make longer rounds instead. */
+const MOST_ROUNDS = 12;
 
 export type Victim = (typeof VICTIMS)[number];
-/** `draw`, from 0 to 1, picks the worker, and how long a server stays away. */
-export type Blow = { draw: number } & ({ kill: Victim } | { spell: (typeof SPELLS)[number] });
 
-/** Every kind of blow in fixed shares, in an order that the seed decides. */
-export function schedule(seed: number, kills: number): Blow[] {
+/** Kills in quick succession, and then a spell of trouble at the model's server. The run recovers after each. */
+export interface Round {
+  /** `draw`, from 0 to 1, picks the worker, and how long a server stays away. */
+  kills: { victim: Victim; draw: number }[];
+  spell: { mode: (typeof SPELLS)[number]; draw: number };
+}
+
+/** Every kind of kill in fixed shares, in an order that the seed decides. */
+export function schedule(seed: number, kills: number): Round[] {
   const random = seededRandom(seed);
   const inTurn = <T>(kinds: readonly T[], length: number): T[] =>
     Array.from({ length }, (_, index) => kinds[index % kinds.length] as T);
-  return [
-    ...inTurn(VICTIMS, kills).map((kill) => ({ kill })),
-    ...inTurn(SPELLS, SPELLS.length * Math.ceil(kills / KILLS_PER_ROUND_OF_SPELLS)).map((spell) => ({ spell })),
-  ]
-    .map((blow) => ({ blow: { ...blow, draw: random() }, place: random() }))
+  const shuffled = inTurn(VICTIMS, kills)
+    .map((victim) => ({ kill: { victim, draw: random() }, place: random() }))
     .sort((a, b) => a.place - b.place)
-    .map(({ blow }) => blow);
+    .map(({ kill }) => kill);
+  const rounds = Math.min(MOST_ROUNDS, Math.max(SPELLS.length, Math.ceil(kills / USUAL_KILLS_PER_ROUND)));
+  return inTurn(SPELLS, rounds).map((mode, round) => ({
+    kills: shuffled.filter((_, index) => index % rounds === round),
+    spell: { mode, draw: random() },
+  }));
 }

@@ -1,13 +1,14 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { useLab } from '../support/lab';
+import { useSlowStore } from '../support/slow-store';
 import { CONCURRENCY, CRAWL_MS, openQuestions, Trial, withTemporal, workflowIdOf } from './trial';
 
 /** What the crawling run asks for in five seconds. */
 const A_FEW_SECONDS_OF_CALLS = (CONCURRENCY * 5000) / CRAWL_MS;
 
 const lab = useLab();
-const trial = new Trial(lab, 12, 30);
+const trial = new Trial(lab, 12, 30, useSlowStore(lab));
 beforeAll(() => trial.runCalmly());
 
 const status = async (name: string) => (await lab.vidqa(['status', name, '--json'])).json;
@@ -32,6 +33,17 @@ test.each([
   if (how === 'cancel') await lab.until('the workflows to end', async () => (await openQuestions(lab, how)) === 0);
 
   await trial.finish(how, ['resume', how, '--json']);
+  await expectEachBoughtOnce();
+});
+
+test('pause and resume buy nothing twice on a slow store', async () => {
+  trial.keepOnSlowStore('far');
+  const { ended } = await trial.underWay('far');
+  expect((await lab.vidqa(['pause', 'far', '--json'])).json.state).toBe('paused');
+  expect((await ended).code).toBe(4);
+  expect(await lab.served()).toBeLessThan(trial.calls);
+
+  await trial.finish('far', ['resume', 'far', '--json']);
   await expectEachBoughtOnce();
 });
 
@@ -75,8 +87,9 @@ test('a command that was suspended until other workers gave its run up goes on b
 test('commands started at once in a new home all work, and two of one run share its calls', async () => {
   const env = { VIDQA_HOME: join(lab.folder, 'new-home') };
   const ends = await Promise.all(['one', 'one', 'two'].map((name) => lab.vidqa(trial.command(name), env)));
-  lab.env = env;
+  const usual = lab.env;
+  lab.env = { ...usual, ...env };
   for (const ended of ends) await trial.expectCalmEnd(ended.json.name, ended);
-  lab.env = {};
+  lab.env = usual;
   expect(await lab.served()).toBe(2 * trial.calls);
 });

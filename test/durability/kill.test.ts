@@ -2,13 +2,14 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { runningTemporal } from '../../infra/temporal-server';
 import { useLab } from '../support/lab';
+import { useSlowStore } from '../support/slow-store';
 import { CONCURRENCY, openQuestions, Trial } from './trial';
 
 const LATENCY_MS = 100;
 const IN_FLIGHT_AND_A_SECOND = CONCURRENCY * (1 + 1000 / LATENCY_MS);
 
 const lab = useLab();
-const trial = new Trial(lab, 3, 180);
+const trial = new Trial(lab, 3, 180, useSlowStore(lab));
 beforeAll(() => trial.runCalmly());
 
 /** In the middle of the first question's calls, so that only the reply cache's regular writes can have kept them. */
@@ -51,9 +52,16 @@ test("the same command ends a killed run after Temporal's database is deleted", 
   await expectLittleBoughtTwice();
 });
 
+test('the same command ends a killed run on a slow store', async () => {
+  trial.keepOnSlowStore('far');
+  await killMidway('far');
+  await trial.finish('far');
+  await expectLittleBoughtTwice();
+});
+
 test("a new run under a killed and deleted run's name takes over none of its work", async () => {
   await killMidway('reused');
-  rmSync(join(trial.store('reused'), 'runs/reused'), { recursive: true });
+  await trial.deleteRun('reused');
   await lab.script({ latencyMs: null });
   const rowsOf = async (name: string) => {
     expect((await lab.vidqa(trial.command(name, '--set', 'stride=3'))).code).toBe(0);

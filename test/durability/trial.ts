@@ -1,11 +1,15 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
 import { runningTemporal } from '../../infra/temporal-server';
 import type { Ended, Lab, Started } from '../support/lab';
+import type { SlowStore } from '../support/slow-store';
 
 export const CONCURRENCY = 4;
 export const CRAWL_MS = 1000;
+
+/** With `VIDQA_TEST_STORE=slow`, a trial that has a slow store keeps every run there but the calm one. */
+const ALL_ON_SLOW_STORE = process.env.VIDQA_TEST_STORE === 'slow';
 
 // A test gives several commands, and waits out Temporal's time-outs, perhaps on a busy machine.
 jest.setTimeout(400_000);
@@ -14,17 +18,32 @@ jest.setTimeout(400_000);
 export class Trial {
   readonly calls: number;
   private calmRows: unknown;
+  private readonly slowNames = new Set<string>();
 
   constructor(
     private readonly lab: Lab,
     readonly questions: number,
     private readonly captions: number,
+    private readonly slowStore?: SlowStore,
   ) {
     this.calls = questions * (captions + 1);
   }
 
   store(name: string) {
-    return join(this.lab.folder, 'stores', name);
+    return this.slowStoreOf(name)?.location(name) ?? join(this.lab.folder, 'stores', name);
+  }
+
+  /** Keeps the run of this name on S3 at 100 ms a request, in place of a folder. */
+  keepOnSlowStore(name: string) {
+    if (!this.slowStore) throw new Error('This trial was given no slow store.');
+    this.slowNames.add(name);
+  }
+
+  /** Deletes a run's records from its store, and leaves the replies. */
+  async deleteRun(name: string) {
+    const slowStore = this.slowStoreOf(name);
+    if (slowStore) await slowStore.deleteAll(`${name}/runs/${name}/`);
+    else rmSync(join(this.store(name), 'runs', name), { recursive: true });
   }
 
   command(name: string, ...more: string[]) {
@@ -49,7 +68,7 @@ export class Trial {
     const started = lab.start(this.command(name, ...more));
     await lab.untilServed(this.calls / 3);
     await lab.script({ latencyMs: CRAWL_MS });
-    await lab.until('an outcome', () => existsSync(join(this.store(name), 'runs', name, 'outcomes/0.json.gz')));
+    await lab.until('an outcome', () => this.hasOutcome(name));
     return started;
   }
 
@@ -63,6 +82,16 @@ export class Trial {
     expect(ended.json).toMatchObject({ state: 'completed', reason: null, variants: [{ answered: this.questions }] });
     expect(ended.code).toBe(0);
     expect(await this.rows(name)).toEqual(this.calmRows);
+  }
+
+  private slowStoreOf(name: string) {
+    return this.slowNames.has(name) || (ALL_ON_SLOW_STORE && name !== 'calm') ? this.slowStore : undefined;
+  }
+
+  private async hasOutcome(name: string) {
+    const page = `runs/${name}/outcomes/0.json.gz`;
+    const slowStore = this.slowStoreOf(name);
+    return slowStore ? (await slowStore.keys(`${name}/${page}`)).length > 0 : existsSync(join(this.store(name), page));
   }
 
   private async rows(name: string) {

@@ -109,6 +109,23 @@ export class Lab {
     return this.start(args, env).ended;
   }
 
+  /** Starts `vidqa worker`, and waits until it serves. */
+  async worker(flags: string[], env?: NodeJS.ProcessEnv): Promise<Started> {
+    const worker = this.start(['worker', ...flags], env);
+    await this.untilPrinted(worker, /Serving/);
+    return worker;
+  }
+
+  /** The environment of another machine, which has a home of its own and uses the Temporal server at this address. */
+  machine(name: string, temporal: string): NodeJS.ProcessEnv {
+    return { VIDQA_HOME: join(this.folder, 'machines', name), TEMPORAL_ADDRESS: temporal };
+  }
+
+  /** Starts the home's Temporal server, and gives its address. */
+  async up(): Promise<string> {
+    return (await this.vidqa(['up', '--json'])).json.address;
+  }
+
   /** Writes a file in the lab's folder, where commands run, and returns its path. */
   write(name: string, text: string | Buffer): string {
     const path = join(this.folder, name);
@@ -163,9 +180,30 @@ export class Lab {
     return this.until(`${calls} calls`, async () => (await this.served()) >= calls);
   }
 
+  /** Fails at once if the command ends without printing it. */
+  async untilPrinted(command: Started, text: RegExp): Promise<void> {
+    await this.until(`a command to print ${text}`, () => text.test(command.output()) || !this.running.has(command));
+    if (text.test(command.output())) return;
+    throw new Error(
+      `A command ended with code ${command.child.exitCode} before it printed ${text}:\n${command.output()}`,
+    );
+  }
+
+  /** Waits for a command's end. One that hangs fails with what it has printed, sooner than the test's time-out. */
+  async untilEnded(command: Started, limitMs?: number): Promise<Ended> {
+    await this.until('a command to end', () => !this.running.has(command), limitMs);
+    return command.ended;
+  }
+
   private async killCommands(): Promise<void> {
     await Promise.all([...this.running].map(({ child, ended }) => child.kill('SIGKILL') && ended));
   }
+}
+
+/** A lab for one piece of work, which may run beside others. */
+export async function withLab(work: (lab: Lab) => Promise<void>): Promise<void> {
+  const lab = await new Lab().open();
+  await work(lab).finally(() => lab.close());
 }
 
 // Scripts use `Lab` too, and are type-checked without jest's globals.

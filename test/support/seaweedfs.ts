@@ -73,15 +73,19 @@ export async function startSeaweedFs(folder: string, earlierPorts?: Ports): Prom
   return { env, bucket: BUCKET, pid: child.pid as number, ports, stop };
 }
 
-async function storesAndServes(env: S3Environment): Promise<boolean> {
+export function directClient(env: S3Environment): S3Client {
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
-  const client = new S3Client({
+  return new S3Client({
     endpoint: env.AWS_ENDPOINT_URL,
     region: env.AWS_REGION,
     credentials: { accessKeyId: env.AWS_ACCESS_KEY_ID, secretAccessKey: env.AWS_SECRET_ACCESS_KEY },
     forcePathStyle: true,
     maxAttempts: 1,
   });
+}
+
+async function storesAndServes(env: S3Environment): Promise<boolean> {
+  const client = directClient(env);
   const object = { Bucket: BUCKET, Key: 'readiness-probe' };
   const options = { abortSignal: AbortSignal.timeout(5000) };
   // Large enough to go to a volume, not only into the filer's index.

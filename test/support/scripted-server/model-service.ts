@@ -19,6 +19,7 @@ export class ModelService {
   private readonly slots = new Slots(() => this.script.slots ?? Infinity);
   private readonly batches = new BatchApi(this.script, this.tally);
   private recorded: RecordedRequest[] = [];
+  private readonly held: (() => void)[] = [];
   private random = seededRandom(0);
 
   configure(change: Script): void {
@@ -26,6 +27,7 @@ export class ModelService {
     if ('seed' in change) this.random = seededRandom(change.seed ?? 0);
     this.slots.admit();
     this.batches.releaseHeld();
+    for (const tryAgain of this.held.splice(0)) tryAgain();
   }
 
   reset(): void {
@@ -77,7 +79,13 @@ export class ModelService {
     else if (fault) {
       tally.stats.faults++;
       INJECT[fault](response);
-    } else this.serve(call, hashOf(body), headers, response);
+    } else this.unlessHeld(body, () => this.serve(call, hashOf(body), headers, response));
+  }
+
+  private unlessHeld(body: string, serve: () => void): void {
+    const { hold } = this.script;
+    if (hold && new RegExp(hold).test(body)) this.held.push(() => this.unlessHeld(body, serve));
+    else serve();
   }
 
   private serve(call: Call, bodyHash: number, headers: Reply['headers'], response: ServerResponse): void {

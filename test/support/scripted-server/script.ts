@@ -46,6 +46,8 @@ interface Settings {
   contextLimit: number;
   cutPrompts: boolean;
   replies: ScriptedReply[];
+  /** A regular expression. A call whose body matches gets no reply until this changes and no longer matches it. */
+  hold: string;
   /** The share of model calls that meet each fault. A stall lasts until the client hangs up. */
   faults: Partial<Record<Fault, number>>;
   /** Seeds the faults. Replies do not depend on it. */
