@@ -5,6 +5,8 @@ const SPELLS = ['down', 'daily cap', 'empty account'] as const;
 const USUAL_KILLS_PER_ROUND = 5;
 /** Each round waits for the run to recover, which may take half a minute. More kills make longer rounds instead. */
 const MOST_ROUNDS = 12;
+/** A restarted SeaweedFS takes no write for 15 s. Past this many of its turns, a worker is killed in its place. */
+const MOST_S3_KILLS = 12;
 
 export type Victim = (typeof VICTIMS)[number];
 
@@ -21,6 +23,7 @@ export function schedule(seed: number, kills: number): Round[] {
   const inTurn = <T>(kinds: readonly T[], length: number): T[] =>
     Array.from({ length }, (_, index) => kinds[index % kinds.length] as T);
   const shuffled = inTurn(VICTIMS, kills)
+    .map((victim, index) => (victim === 's3' && index >= MOST_S3_KILLS * VICTIMS.length ? 'worker' : victim))
     .map((victim) => ({ kill: { victim, draw: random() }, place: random() }))
     .sort((a, b) => a.place - b.place)
     .map(({ kill }) => kill);
