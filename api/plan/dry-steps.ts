@@ -66,10 +66,9 @@ export class DrySteps {
         const { nearestStored } = await vectorMaths();
         const found = await this.lookUp(step, (replies) => nearestStored(step, replies));
         if (found !== MISSING) return structuredClone(found);
-        return step.jobs.map(({ to, among }) => ({
-          index: drawing(to, scenario)(0, among.length - 1),
-          similarity: 0.5,
-        }));
+        return step.searches.map(({ to, among }) =>
+          to.map((vector) => ({ index: drawing(vector, scenario)(0, among.length - 1), similarity: 0.5 })),
+        );
       },
     };
   }

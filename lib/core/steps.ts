@@ -2,7 +2,7 @@ import type { Result } from './failure';
 import type { Span } from './question';
 import type { FieldValue, ReplyFormat } from './reply-format';
 import type { TemplateValues } from './template';
-import type { Cluster, ClusterJob, LetterScores, Match, NearestJob, PromptItem, Role, Vector } from './tools';
+import type { Cluster, ClusterJob, LetterScores, Match, PromptItem, Role, Vector } from './tools';
 import type { Usage } from './usage';
 import type { ProbedVideo, VideoSource } from './video';
 
@@ -52,8 +52,14 @@ export interface ClusterStep extends ModelStep {
   seed: string;
 }
 
+/** Finds a match for each of `to`. They share one list, which would fill a history if each repeated it. */
+export interface NearestSearch {
+  to: Vector[];
+  among: Vector[];
+}
+
 export interface NearestStep extends ModelStep {
-  jobs: NearestJob[];
+  searches: NearestSearch[];
 }
 
 export interface ProbeStep extends Origin {
@@ -94,5 +100,5 @@ export interface Steps {
   call(step: CallStep): Promise<OrMissing<{ results: Result<CallValue>[]; bill: StepUsage }>>;
   embed(step: EmbedStep): Promise<OrMissing<{ vectors: Vector[]; similarities?: number[][]; bill: StepUsage }>>;
   cluster(step: ClusterStep): Promise<OrMissing<Cluster[][]>>;
-  nearest(step: NearestStep): Promise<OrMissing<Match[]>>;
+  nearest(step: NearestStep): Promise<OrMissing<Match[][]>>;
 }

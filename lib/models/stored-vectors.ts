@@ -12,9 +12,12 @@ export function clusterStored({ jobs, seed }: ClusterStep, replies: Replies): Or
   return jobs.map(({ vectors, k, algorithm }) => clusterVectors(numbersOf(vectors, replies), k, algorithm, number));
 }
 
-export function nearestStored({ jobs }: NearestStep, replies: Replies): OrMissing<Match[]> {
-  if (!jobs.every(({ to, among }) => [to, ...among].every((key) => replies.has(key)))) return MISSING;
-  return jobs.map(({ to, among }) => nearestVector(vectorOf(replies.get(to) as Reply), numbersOf(among, replies)));
+export function nearestStored({ searches }: NearestStep, replies: Replies): OrMissing<Match[][]> {
+  if (!searches.every(({ to, among }) => [...to, ...among].every((key) => replies.has(key)))) return MISSING;
+  return searches.map(({ to, among }) => {
+    const candidates = numbersOf(among, replies);
+    return numbersOf(to, replies).map((vector) => nearestVector(vector, candidates));
+  });
 }
 
 function numbersOf(vectors: Vector[], replies: Replies): Float32Array[] {

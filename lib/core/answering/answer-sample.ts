@@ -5,6 +5,7 @@ import { type Detail, MAX_MESSAGE_LENGTH, type Outcome } from '../outcome';
 import type { Span } from '../question';
 import type { Sample } from '../sample';
 import type { Steps } from '../steps';
+import { Allowance } from './allowance';
 import { createTools, originOf, type Stages } from './create-tools';
 import { MediaSupply } from './media-supply';
 import { Trace } from './trace';
@@ -25,8 +26,11 @@ export async function answerSample(
   try {
     if (sample.captions) span = spanWithin(sample, trackEnd(sample.captions));
     else if (variant.readsVideos) span = spanWithin(sample, (await media.probe(originOf(sample, 'video'))).duration);
-    const tools = createTools({ sample, span, steps, stages, media, trace });
-    answer = checked(await method.answer(question, tools, variant.options), question.choices.length);
+    const allowance = new Allowance();
+    const tools = createTools({ sample, span, steps, stages, media, trace, allowance });
+    const returned = await method.answer(question, tools, variant.options);
+    allowance.throwIfExceeded();
+    answer = checked(returned, question.choices.length);
   } catch (error) {
     const { cause, message } =
       error instanceof QuestionFailure

@@ -5,9 +5,23 @@ import type { ReplyFormat } from '../reply-format';
 import type { Sample } from '../sample';
 import { type CallStep, type EmbedStep, MISSING, type Origin, type OrMissing, type Steps } from '../steps';
 import { mentionsQuestion, placeholdersOf, questionValues } from '../template';
-import type { CaptionSettings, LetterScores, PromptItem, Prompts, Role, Tools, Vector } from '../tools';
+import type {
+  CaptionSettings,
+  Cluster,
+  ClusterJob,
+  LetterScores,
+  Match,
+  NearestJob,
+  PromptItem,
+  Prompts,
+  Role,
+  Tools,
+  Vector,
+} from '../tools';
+import type { Allowance } from './allowance';
 import { inParts } from './in-parts';
 import type { MediaSupply } from './media-supply';
+import { nearestInTiles } from './nearest-in-tiles';
 import type { Trace } from './trace';
 
 /** Tells which stage the running code is in, also where several stages run at once. */
@@ -23,16 +37,26 @@ export interface ToolDeps {
   stages: Stages;
   media: MediaSupply;
   trace: Trace;
+  allowance: Allowance;
 }
 
+type Reading = Pick<CallStep, 'reply' | 'letters'>;
+
 const MAX_REPAIRS = 5;
+/** A similarity takes ten bytes of a step's result, and so of the history. */
+const SIMILARITIES_PER_STEP = 100_000;
+const MAX_SIMILARITIES = 2_000_000;
+/** Every step of a comparison repeats its queries. */
+const FEW_QUERIES = 256;
+/** Jobs of this many vectors in all take up to about a second. A larger job has a step to itself. */
+const CLUSTERED_PER_STEP = 600;
 
 export function originOf({ ref, variant }: Sample, stage: string): Origin {
   return { run: ref.run, variant: variant.name, order: ref.question, stage };
 }
 
 /** A method's verbs, in terms of durable steps. */
-export function createTools({ sample, span, steps, stages, media, trace }: ToolDeps): Tools {
+export function createTools({ sample, span, steps, stages, media, trace, allowance }: ToolDeps): Tools {
   const { question, variant } = sample;
   const ofQuestion = questionValues(question);
   const embeddings: (() => Promise<unknown>)[] = [];
@@ -45,7 +69,18 @@ export function createTools({ sample, span, steps, stages, media, trace }: ToolD
     return { ...originOf(sample, stages.current() ?? role), role, model, scope };
   }
 
-  async function call<T>(prompts: Prompts, reading: Pick<CallStep, 'reply' | 'letters'>): Promise<Result<T>[]> {
+  /** Not async: a refusal is thrown at once, and so ends a loop that starts verbs without waiting for them. */
+  function admitted<T>(items: number, calls: number, verb: () => Promise<T>): Promise<T> {
+    if (items > 0) allowance.admitVerb(calls);
+    return verb();
+  }
+
+  function call<T>(prompts: Prompts, reading: Reading): Promise<Result<T>[]> {
+    const count = prompts.items?.length ?? 1;
+    return admitted(count, count, () => callModel<T>(prompts, reading));
+  }
+
+  async function callModel<T>(prompts: Prompts, reading: Reading): Promise<Result<T>[]> {
     const { role, template, maxTokens } = prompts;
     const base = modelStep(role, mentionsQuestion(template));
     const origin = originOf(sample, base.stage);
@@ -70,6 +105,7 @@ export function createTools({ sample, span, steps, stages, media, trace }: ToolD
 
     await media.supply(origin, located.items, false);
     return inParts(located.items, common, async (items) => {
+      allowance.admitStep();
       const step: CallStep = { ...common, items };
       trace.begin(step);
       const { results, bill } = await repairing(
@@ -81,12 +117,14 @@ export function createTools({ sample, span, steps, stages, media, trace }: ToolD
     });
   }
 
-  async function caption(spans: Span[], settings: CaptionSettings): Promise<string[]> {
+  function caption(spans: Span[], settings: CaptionSettings): Promise<string[]> {
     const { template, maxTokens } = settings;
     const track = sample.captions;
-    if (track && !mentionsQuestion(template)) return spans.map(({ start }) => captionAt(track, start));
-    const items = spans.map((clip) => captionerInput(clip, settings));
-    return (await call<string>({ role: 'captioner', template, maxTokens, items }, {})).map(required);
+    if (track && !mentionsQuestion(template)) return Promise.resolve(spans.map(({ start }) => captionAt(track, start)));
+    return admitted(spans.length, spans.length, async () => {
+      const items = spans.map((clip) => captionerInput(clip, settings));
+      return (await callModel<string>({ role: 'captioner', template, maxTokens, items }, {})).map(required);
+    });
   }
 
   async function embed(input: { frames: number[] } | { texts: string[] }): Promise<Vector[]> {
@@ -100,6 +138,7 @@ export function createTools({ sample, span, steps, stages, media, trace }: ToolD
 
     await media.supply(origin, located.items, false);
     return inParts(inputs, base, async (part) => {
+      allowance.admitStep();
       const step: EmbedStep = { ...base, footage: located.footage, inputs: part };
       const take = (): ReturnType<Steps['embed']> => steps.embed(step);
       const embedPart = () => repairing(take, () => media.supply(origin, located.items, true));
@@ -111,15 +150,41 @@ export function createTools({ sample, span, steps, stages, media, trace }: ToolD
     });
   }
 
-  function similarity({ texts, to }: { texts: string[]; to: string[] }): Promise<number[][]> {
+  async function similarity(texts: string[], to: string[]): Promise<number[][]> {
+    if (texts.length * to.length > MAX_SIMILARITIES) {
+      const asked = `The method asked for ${texts.length} by ${to.length} similarities`;
+      throw new QuestionFailure('method error', `${asked}, and the limit is 2,000,000. Use embed and nearest.`);
+    }
+    if (texts.length > 0 && to.length > Math.max(texts.length, FEW_QUERIES)) {
+      const transposed = await similarity(to, texts);
+      return texts.map((_, text) => transposed.map((row) => row[text] as number));
+    }
     const base = modelStep('embedder', false);
-    return inParts(texts, { base, to }, async (part) => {
+    const compare = async (part: string[]): Promise<number[][]> => {
+      allowance.admitStep();
       const step: EmbedStep = { ...base, inputs: [...to, ...part].map((text) => ({ text })), queries: to.length };
       trace.begin(step);
       const { similarities = [], bill } = await repairing(() => steps.embed(step), embedAgain);
       trace.bill(step, bill);
       return similarities;
-    });
+    };
+    return inParts(texts, { base, to }, compare, () => to.length / SIMILARITIES_PER_STEP);
+  }
+
+  function cluster(jobs: ClusterJob[]): Promise<Cluster[][]> {
+    const base = { ...modelStep('embedder', false), seed: question.id };
+    const take = (part: ClusterJob[]): Promise<Cluster[][]> => onVectors(() => steps.cluster({ ...base, jobs: part }));
+    return inParts(jobs, base, take, ({ vectors }) => vectors.length / CLUSTERED_PER_STEP);
+  }
+
+  function nearest(jobs: NearestJob[]): Promise<Match[]> {
+    const base = modelStep('embedder', false);
+    return nearestInTiles(jobs, base, (searches) => onVectors(() => steps.nearest({ ...base, searches })));
+  }
+
+  async function onVectors<T>(step: () => Promise<OrMissing<T>>): Promise<T> {
+    allowance.admitStep();
+    return repairing(step, embedAgain);
   }
 
   async function embedAgain(): Promise<void> {
@@ -135,16 +200,13 @@ export function createTools({ sample, span, steps, stages, media, trace }: ToolD
     ask: (({ reply, ...prompts }: Prompts & { reply?: ReplyFormat }) =>
       call(prompts, { reply: reply && { format: reply, choices: question.choices } })) as Tools['ask'],
     weigh: ({ letters, ...prompts }) => call<LetterScores>(prompts, { letters }),
-    embed,
-    similarity,
-    cluster(jobs) {
-      const base = { ...modelStep('embedder', false), seed: question.id };
-      return inParts(jobs, base, (part) => repairing(() => steps.cluster({ ...base, jobs: part }), embedAgain));
+    embed(input) {
+      const { length } = 'texts' in input ? input.texts : input.frames;
+      return admitted(length, length, () => embed(input));
     },
-    nearest(jobs) {
-      const base = modelStep('embedder', false);
-      return inParts(jobs, base, (part) => repairing(() => steps.nearest({ ...base, jobs: part }), embedAgain));
-    },
+    similarity: ({ texts, to }) => admitted(texts.length, texts.length + to.length, () => similarity(texts, to)),
+    cluster: (jobs) => admitted(jobs.length, 0, () => cluster(jobs)),
+    nearest: (jobs) => admitted(jobs.length, 0, () => nearest(jobs)),
     stage: (name, work) => stages.within(name, work),
   };
 }

@@ -8,27 +8,36 @@ const PARTS_AT_ONCE = 4;
 
 const bytesOf = (value: unknown): number => new TextEncoder().encode(JSON.stringify(value)).length;
 
-/** Does `work` on parts of `items` that each fit in a step beside `common`, and keeps the results in order. */
+/**
+ * Does `work` on parts of `items` that each fit in a step beside `common`, and keeps the results in order. `shareOf`
+ * tells how much of a step an item fills by what it computes or returns, where that may be more than by its size.
+ */
 export async function inParts<Item, Done>(
   items: Item[],
   common: unknown,
   work: (part: Item[]) => Promise<Done[]>,
+  shareOf: (item: Item) => number = () => 0,
 ): Promise<Done[]> {
   const commonBytes = bytesOf(common);
   if (items.length === 0) return [];
-  if (items.length <= PART_ITEMS && commonBytes + bytesOf(items) <= PART_BYTES) return work(items);
+  const isLight = items.length <= PART_ITEMS && items.reduce((sum, item) => sum + shareOf(item), 0) <= 1;
+  if (isLight && commonBytes + bytesOf(items) <= PART_BYTES) return work(items);
 
   const parts: Item[][] = [];
   let partBytes = Infinity;
+  let partShare = 0;
   let largest = 0;
   for (const item of items) {
     const bytes = bytesOf(item);
-    if (partBytes + bytes > PART_BYTES || parts.at(-1)?.length === PART_ITEMS) {
+    const share = shareOf(item);
+    if (partBytes + bytes > PART_BYTES || partShare + share > 1 || parts.at(-1)?.length === PART_ITEMS) {
       parts.push([]);
       partBytes = 0;
+      partShare = 0;
     }
     parts.at(-1)?.push(item);
     partBytes += bytes;
+    partShare += share;
     largest = Math.max(largest, commonBytes + partBytes);
   }
   if (largest > MAX_STEP_BYTES) {

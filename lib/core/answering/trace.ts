@@ -1,11 +1,8 @@
-import { QuestionFailure } from '../failure';
 import type { StageUsage } from '../outcome';
 import type { CallStep, EmbedStep, StepUsage } from '../steps';
 import { mentionsQuestion } from '../template';
 import { addUsage } from '../usage';
 
-/** Keeps a method's runaway loop well inside the 51,200 events of a Temporal history. */
-const MAX_STEPS = 2000;
 /** Outcomes pass through the run's history, so a method of many steps gets a row per stage instead. */
 const MAX_USAGE_ROWS = 24;
 /** For the same reason, only this many replies are marked: 2 kB. */
@@ -18,9 +15,7 @@ export class Trace {
   private marked = 0;
 
   begin(step: CallStep | EmbedStep): void {
-    if (this.steps.push(step) > MAX_STEPS) {
-      throw new QuestionFailure('method error', `The method took over ${MAX_STEPS} steps. Give each verb many items.`);
-    }
+    this.steps.push(step);
   }
 
   bill(step: CallStep | EmbedStep, { marks, ...bill }: StepUsage): void {
