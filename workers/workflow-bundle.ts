@@ -24,6 +24,7 @@ export function bundleHash(own: readonly Pick<OwnCode, 'hash'>[]): string {
       .sort()
       .map((file) => readFileSync(join(DIST, folder, file), 'utf8')),
   );
+  if (own.length > 0) files.push(readFileSync(join(DIST, 'workers/instrument-method.js'), 'utf8'));
   const { version } = require('@temporalio/workflow/package.json') as { version: string };
   return digest([version, ...files, ...own.map(({ hash }) => hash).sort()].join('\n'));
 }
@@ -48,8 +49,10 @@ export async function workflowBundle(own: readonly OwnCode[], folder: string): P
 
 async function bundle(own: readonly OwnCode[], folder: string): Promise<string> {
   const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
-  for (const { hash, code } of own) await writeFile(join(folder, `${hash}.cjs`), code);
-  const methods = own.map(({ hash }) => `"${hash}": require("./${hash}.cjs").default`);
+  const { instrumentMethod } = await import('./instrument-method.js');
+  for (const { hash, code } of own) await writeFile(join(folder, `${hash}.cjs`), instrumentMethod(code));
+  const guarded = `require(${JSON.stringify(join(DIST, 'workflows/guarded-method.js'))}).guardedMethod`;
+  const methods = own.map(({ hash }) => `"${hash}": ${guarded}(require("./${hash}.cjs"))`);
   const workflows = join(DIST, 'workflows/create-workflows.js');
   const workflowsPath = join(folder, 'workflows.cjs');
   await writeFile(

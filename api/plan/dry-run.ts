@@ -9,8 +9,10 @@ import { type Sample, sampleOf } from '../../lib/core/sample';
 import { groupBy } from '../../lib/results/scoring/collections';
 import type { Store } from '../../lib/store/store';
 import { solvedExamples } from '../launch/write-records';
+import { isGuarded } from '../prepare/evaluate-method';
 import type { PreparedRun } from '../prepare/prepare-run';
 import type { Probes } from '../prepare/probe-videos';
+import { dryAnswerOfOwn } from './dry-own-method';
 import { DrySteps } from './dry-steps';
 import { PlanCounts } from './plan-counts';
 import { SCENARIOS } from './stand-ins';
@@ -46,8 +48,13 @@ export async function dryRun(
         const sample = sampleOf(question, index, variant);
         let failure: Failure | undefined;
         for (const scenario of SCENARIOS) {
-          const { outcome } = await inTime(answerSample(method, sample, steps.under(scenario), stages), sample);
-          failure ??= outcome.failure;
+          const answering = isGuarded(method)
+            ? dryAnswerOfOwn(method, sample, steps.under(scenario), stages)
+            : answerSample(method, sample, steps.under(scenario), stages).then(({ outcome }) => outcome.failure);
+          const found = await inTime(answering, sample);
+          failure ??= found;
+          // A runaway takes seconds to stop, and would again in each scenario.
+          if (isGuarded(method) && method.wasStopped()) break;
         }
         if (!failure) continue;
         const name = `${variant.name}\n${failure.cause}`;

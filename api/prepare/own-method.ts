@@ -1,29 +1,25 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { runInNewContext } from 'node:vm';
 import type { BuildFailure } from 'esbuild';
-import { messageOf } from '../../lib/core/failure';
 import { InputError } from '../../lib/core/input-error';
-import type { Method } from '../../lib/core/method';
-import * as methodApi from '../../lib/core/method-api';
 import { digest } from '../../lib/store/digest';
 import type { OwnCode } from '../../workers/workflow-bundle';
+import { evaluateMethod, type GuardedMethod } from './evaluate-method';
 
 const WHY =
   'A method runs as workflow code, which is replayed after a crash, so it may use no files, network or environment: ' +
   'only its tools, its options and what it imports.';
 const ABSENT_GLOBALS = ['fetch', 'process', 'Buffer', 'setInterval', 'setImmediate', '__dirname', 'WeakRef'];
 const MARK = '__absent_in_workflows_';
-const LOAD_LIMIT_MS = 5000;
 
 /** Compiles a method file with all that it imports. A run keeps this text, so later edits never reach it. */
-export async function loadOwnMethod(path: string): Promise<{ method: Method; own: OwnCode }> {
+export async function loadOwnMethod(path: string): Promise<{ method: GuardedMethod; own: OwnCode }> {
   const file = resolve(path);
   if (!existsSync(file)) throw new InputError(`There is no method file ${path}.`);
   const code = await compile(file, path);
   const used = ABSENT_GLOBALS.filter((name) => code.includes(MARK + name) && !code.includes(`typeof ${MARK}${name}`));
   if (used.length > 0) throw new InputError(`${path} uses ${used.join(' and ')}. ${WHY}`);
-  return { method: evaluate(code, path), own: { hash: digest(code), code } };
+  return { method: await evaluateMethod(code, path), own: { hash: digest(code), code } };
 }
 
 async function compile(file: string, path: string): Promise<string> {
@@ -52,33 +48,4 @@ async function compile(file: string, path: string): Promise<string> {
     });
     throw faults ? new InputError(faults) : error;
   }
-}
-
-function evaluate(code: string, path: string): Method {
-  const module = { exports: {} as { default?: Method } };
-  try {
-    const globals = {
-      module,
-      exports: module.exports,
-      require: () => methodApi,
-      console,
-      URL,
-      TextEncoder,
-      TextDecoder,
-    };
-    runInNewContext(code, globals, { filename: path, timeout: LOAD_LIMIT_MS });
-  } catch (error) {
-    throw new InputError(`${path} failed as it loaded: ${messageOf(error)}`);
-  }
-  const method = module.exports.default;
-  if (
-    typeof method?.answer !== 'function' ||
-    typeof method.needs !== 'function' ||
-    !/^\w[\w.-]{0,39}$/.test(method.name ?? '')
-  ) {
-    throw new InputError(
-      `${path} must end in "export default defineMethod({ name, needs, answer })", with a name such as my-method.`,
-    );
-  }
-  return method;
 }
