@@ -126,7 +126,7 @@ export function modelActivities(worker: WorkerDeps, endpoint: Endpoint): ModelAc
       const compute = pick(await import('../lib/models/stored-vectors.js'));
       return worker.replyCaches.using(step, async ({ replies }) => {
         try {
-          return compute(step, replies);
+          return await compute(step, replies);
         } catch (error) {
           throw new QuestionFailure('method error', messageOf(error));
         }

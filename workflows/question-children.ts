@@ -34,7 +34,10 @@ export class QuestionChildren {
   private readonly losses: Record<string, number>;
   private starting = 0;
 
-  constructor(private readonly input: RunInput) {
+  constructor(
+    private readonly input: RunInput,
+    private readonly hasOwnMethods: boolean,
+  ) {
     this.carried = new Set(input.carried);
     this.losses = input.losses ?? {};
   }
@@ -66,13 +69,14 @@ export class QuestionChildren {
       if (!('lost' in fate)) return fate;
       this.losses[id] = (this.losses[id] ?? 0) + 1;
       if (this.losses[id] < MOST_LOSSES) continue;
-      const message = `Its workflow was ended ${MOST_LOSSES} times before it had an answer. The last time: ${fate.lost}`;
+      const message = `Its workflow was terminated or lost ${MOST_LOSSES} times before it had an answer. The last time: ${fate.lost}`;
       return { answer: 'none', outcome: methodErrorOutcome(message, sample.round) };
     }
   }
 
-  /** Asks Temporal after the carried ones or, with `all`, after every one: a method may have broken its workflow. */
-  async inspect(all: boolean): Promise<void> {
+  /** Asks Temporal after the carried ones. In a quiet run it asks after all, if a user's method may have broken one. */
+  async inspect(isQuiet: boolean): Promise<void> {
+    const all = isQuiet && this.hasOwnMethods;
     if (!all && !this.hasCarried) return;
     // Until a child has started, its id stands for an earlier workflow.
     await this.allStarted();
@@ -103,6 +107,8 @@ export class QuestionChildren {
         workflowId,
         args: [ref, epoch],
         parentClosePolicy: 'ABANDON',
+        // A runaway method is stopped after 3 s, and the tasks of 40 such questions may be in line for one thread.
+        workflowTaskTimeout: this.hasOwnMethods ? '150 s' : undefined,
         staticSummary: asText(title),
         searchAttributes: searchable
           ? { [RUN_ATTRIBUTE]: [ref.run], [VARIANT_ATTRIBUTE]: [variantName], [STATE_ATTRIBUTE]: ['running'] }

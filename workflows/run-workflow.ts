@@ -16,7 +16,6 @@ const QUIET_INTERVAL_MS = { first: 2000, growth: 4, longest: 15 * 60_000, whileC
 export async function run(input: RunInput): Promise<RunFigures> {
   const launch = { run: input.run, epoch: input.epoch };
   const display = new RunDisplay(input.searchable);
-  const children = new QuestionChildren(input);
   const tallies: Tallies = {};
   const queue: PendingSample[] = [];
   const ended: EndedSample[] = [];
@@ -36,6 +35,7 @@ export async function run(input: RunInput): Promise<RunFigures> {
     isUrgent = true;
   });
   let progress = await runSteps.recordOutcomes(launch, []);
+  const children = new QuestionChildren(input, Boolean(progress.hasOwnMethods));
   stopFor(progress.pause);
 
   const isFull = (): boolean => workflowInfo().historyLength > EVENTS_BEFORE_CONTINUING;
@@ -82,7 +82,7 @@ export async function run(input: RunInput): Promise<RunFigures> {
   }
 
   async function record(): Promise<void> {
-    await children.inspect(Boolean(progress.hasOwnMethods) && ended.length === 0);
+    await children.inspect(ended.length === 0);
     const { first, growth, longest, whileCarrying } = QUIET_INTERVAL_MS;
     quietMs = ended.length > 0 ? first : Math.min(quietMs * growth, children.hasCarried ? whileCarrying : longest);
     isUrgent = false;

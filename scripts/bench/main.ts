@@ -13,12 +13,8 @@ import { oneCall } from './parts/one-call';
 import { pack } from './parts/pack';
 import { quota } from './parts/quota';
 import { scale } from './parts/scale';
-<<<<<<< HEAD
 import { captioning, slots } from './parts/slots';
-=======
-import { slots } from './parts/slots';
 import { tenWorkers } from './parts/ten-workers';
->>>>>>> help-c
 import { throughput } from './parts/throughput';
 
 const USUAL = { throughput, slots, captioning, frames, 'one-call': oneCall, latency, commands, pack, quota };

@@ -70,6 +70,11 @@ describe.each(RUNAWAYS.map((row, index) => [...row, `runaway-${index}`] as const
   },
 );
 
+test('a run ends when all its questions loop at once', async () => {
+  const { code, json } = await lab.vidqa(['run', methodFile('for (;;);'), ...lab.data(8), ...lab.model('m'), '--json']);
+  expect([code, json.variants[0].failures]).toEqual([3, { 'method error': 8 }]);
+});
+
 test('a method that takes stored steps for ever is stopped, though it catches the error', async () => {
   const file = methodFile(`for (;;) try { await ${ASK}; } catch {}`);
   const { json } = await lab.vidqa(['plan', file, ...lab.data(1), ...lab.model('m'), '--json']);

@@ -1,0 +1,28 @@
+/** These wait out real time-outs, or download a model. `npm run test:slow` runs them, and `npm test` the rest. */
+const SLOW = [
+  '/test/durability/',
+  '/test/install/',
+  '/test/cli/(local-models|runaway-method)\\.',
+  '/(start-local-model|local-embedder)\\.',
+];
+
+const common = {
+  testEnvironment: 'node',
+  roots: ['<rootDir>/test'],
+  transform: {
+    '\\.(ts|m?js)$': ['@swc/jest', { jsc: { target: 'es2023' }, module: { type: 'commonjs' } }],
+  },
+  transformIgnorePatterns: [
+    '/dist/(?!.*node_modules)',
+    '/node_modules/(?!(p-limit|p-map|yocto-queue|hyparquet|hyparquet-compressors|hysnappy|hyparquet-writer|@exodus/bytes|ml-[a-z-]+|is-any-array)/)',
+  ],
+  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': ['$1.js', '$1'] },
+};
+
+module.exports = {
+  projects: [
+    { ...common, displayName: 'quick', testRegex: '\\.test\\.ts$', testPathIgnorePatterns: SLOW },
+    { ...common, displayName: 'slow', testRegex: SLOW.map((pattern) => `${pattern}.*test\\.ts$`) },
+  ],
+  testTimeout: 120_000,
+};
