@@ -69,7 +69,8 @@ export async function superviseRun(
   const driving = new Repeated(() => driver.drive());
   const reading = new Repeated(async () => {
     driver.hasClosed = false;
-    const [before, now] = [results, await readResults()];
+    const before = results;
+    const [now] = await Promise.all([readResults(), gate.refresh()]);
     const isSame = JSON.stringify(before.spending) === JSON.stringify(now.spending);
     [results, readMs] = [now, isSame ? Math.min(readMs * 1.25, READ_MS.longest) : usualReadMs];
   });

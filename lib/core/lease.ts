@@ -6,7 +6,8 @@ export const RENEW_UPDATE = 'renew';
 /** Tells every worker, through its next lease, to read its runs' pauses, limits and spending from the store again. */
 export const STORE_CHANGED_SIGNAL = 'storeChanged';
 
-export const RENEW_MS = 5000;
+/** Temporal Cloud bills each renewal. A worker that is alone has nothing to hand over, and so renews less often. */
+export const RENEW_MS = { shared: 5000, alone: 7000 };
 /** A worker counts this from before it asks, and the coordinator from when it answers, each by its own clock. */
 export const LEASE_MS = 15_000;
 

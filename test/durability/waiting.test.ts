@@ -50,7 +50,8 @@ test.concurrent('waiting on a quota costs under 30,000 actions a day', () =>
     const { actions, seconds } = await actionsDuring(lab.home, () => sleep(WATCHED_MS));
 
     expect(await lab.served()).toBeGreaterThan(before);
-    expectAtMost(actions, ACTIONS_A_SECOND * seconds);
+    // A new run still looks at the store twice a minute, and later every 15. A look is a timer, a marker and a memo.
+    expectAtMost(actions, ACTIONS_A_SECOND * seconds + 3);
   }));
 
 test.concurrent('a hundred questions that wait on a batch cost under 30,000 actions a day', () =>

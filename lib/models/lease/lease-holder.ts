@@ -75,7 +75,8 @@ export class LeaseHolder {
       this.fault = undefined;
       this.exited = lease.workers.filter(hasExited);
       this.hurried = lease.isChanging ? this.hurried + 1 : 0;
-      if (this.hurried === 0 || this.hurried > HURRY.mostTimes) waitMs = RENEW_MS;
+      if (this.hurried === 0 || this.hurried > HURRY.mostTimes)
+        waitMs = RENEW_MS[lease.workers.length > 1 ? 'shared' : 'alone'];
       this.hold(isIdle ? undefined : lease);
       if (this.exited.length > 0) this.renewSoon();
     } catch (error) {

@@ -1,4 +1,6 @@
-import { type Lease, type LeaseRequest, RENEW_MS } from '../../core/lease';
+import type { Lease, LeaseRequest } from '../../core/lease';
+
+const LINGER_MS = 2500;
 
 /** Something in a worker that holds a part of its lease: a quota, a run's budget, or the claims. */
 export interface LeasePart {
@@ -14,7 +16,7 @@ export class Use {
   private usedAt = -Infinity;
 
   get isIdle(): boolean {
-    return this.users === 0 && performance.now() - this.usedAt > RENEW_MS / 2;
+    return this.users === 0 && performance.now() - this.usedAt > LINGER_MS;
   }
 
   touch(): void {
