@@ -2,10 +2,10 @@ import { setMaxListeners } from 'node:events';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { RunPaused } from '../lib/core/control';
 import { messageOf, QuestionFailure } from '../lib/core/failure';
-import { InputError } from '../lib/core/input-error';
 import type { LaunchRef } from '../lib/core/run-steps';
 import type { RunGate } from '../lib/models/lease/run-gate';
 import type { WorkerDeps } from '../lib/models/lease/worker-deps';
+import { isStoreFull } from '../lib/store/store';
 
 /** Inside the workflows' time-out of 20 s. Most steps end before their first heartbeat, and so cost Temporal none. */
 const HEARTBEAT_MS = 14_000;
@@ -31,17 +31,20 @@ export function asActivity<Step, Done>(
     setMaxListeners(0, stop.signal);
     cancellationSignal.addEventListener('abort', () => stop.abort(cancellationSignal.reason));
     const heartbeats = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+    let leave: (() => void) | undefined;
     try {
-      return await gate.guard(epoch, stop, () => work(step, { gate, stop }));
+      leave = await gate.admit(epoch, stop);
+      return await work(step, { gate, stop });
     } catch (thrown) {
-      let error = stop.signal.aborted && !(thrown instanceof RunPaused) ? stop.signal.reason : thrown;
-      if (error instanceof InputError) error = await gate.raise({ reason: error.message });
+      const isOwnCause = !stop.signal.aborted || thrown instanceof RunPaused || isStoreFull(thrown);
+      const error = await gate.pauseIfLasting(isOwnCause ? thrown : stop.signal.reason);
       if (error instanceof RunPaused) throw ApplicationFailure.nonRetryable(error.message, error.name, error.pause);
       if (error instanceof QuestionFailure)
         throw ApplicationFailure.nonRetryable(error.message, error.name, error.failure);
       if (!cancellationSignal.aborted) gate.report(`A step is being retried: ${messageOf(error)}`);
       throw error;
     } finally {
+      leave?.();
       clearInterval(heartbeats);
     }
   };

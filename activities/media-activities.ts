@@ -24,10 +24,10 @@ export function mediaActivities(
 
   /** The earliest question goes first, so that its model has work soonest. */
   const inTurn = <T>({ run, order }: Origin, signal: AbortSignal, work: () => Promise<T>): Promise<T> =>
-    decoders.inTurn({ run, order, signal }, 0, work);
+    decoders.turn({ run, order, signal }).then(() => work().finally(() => decoders.release()));
 
   const probe = asActivity(worker, (step: ProbeStep, { stop: { signal } }) =>
-    claims.alone({ area: 'media', name: probeKey(step.source), signal }, async () => {
+    claims.exclusively({ area: 'media', name: probeKey(step.source), signal }, async () => {
       const stored = await getRecord<ProbedVideo>(store, probeKey(step.source));
       return stored ?? inTurn(step, signal, () => maker.probe(step.source, signal));
     }),
@@ -37,7 +37,7 @@ export function mediaActivities(
     const first = await maker.survey(step);
     if (!first.lacking) return first.black;
     const name = mediaPrefix({ ...step.video, frameSize: step.frameSize });
-    return claims.alone({ area: 'media', name, signal }, async () => {
+    return claims.exclusively({ area: 'media', name, signal }, async () => {
       const { lacking, black } = await maker.survey(step);
       return lacking ? [...black, ...(await inTurn(step, signal, () => maker.make(lacking, signal)))] : black;
     });

@@ -104,16 +104,17 @@ export function modelActivities(worker: WorkerDeps, endpoint: Endpoint): ModelAc
   ): Activity<Step, unknown> {
     const sizeOf = (step: CallStep | EmbedStep): number => ('items' in step ? step.items : step.inputs).length;
     return activity<Step>(sizeOf, async (step, context) => {
+      const cache = await worker.replyCaches.open(step);
       try {
-        const done = await worker.replyCaches.using(step, (cache) =>
-          work(step, { ...context, step, cache, tally: { bought: 0 } }),
-        );
+        const done = await work(step, { ...context, step, cache, tally: { bought: 0 } });
         await context.gate.meter.flush();
         return done;
       } catch (error) {
         if (error instanceof InBatch) return waitForBatch(step as CallStep, context.gate);
         if (error instanceof MediaMissing) return MISSING;
         throw error;
+      } finally {
+        worker.replyCaches.close(cache);
       }
     });
   }
@@ -124,13 +125,14 @@ export function modelActivities(worker: WorkerDeps, endpoint: Endpoint): ModelAc
     return activity<Step>(noRequests, async (step) => {
       // The clustering libraries are slow to load, and most runs need none.
       const compute = pick(await import('../lib/models/stored-vectors.js'));
-      return worker.replyCaches.using(step, async ({ replies }) => {
-        try {
-          return await compute(step, replies);
-        } catch (error) {
-          throw new QuestionFailure('method error', messageOf(error));
-        }
-      });
+      const cache = await worker.replyCaches.open(step);
+      try {
+        return await compute(step, cache.replies);
+      } catch (error) {
+        throw new QuestionFailure('method error', messageOf(error));
+      } finally {
+        worker.replyCaches.close(cache);
+      }
     });
   }
 

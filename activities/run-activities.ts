@@ -6,7 +6,6 @@ import type { EndedSample, LaunchRef, RunProgress, RunSteps, Tallies } from '../
 import { sumUsage } from '../lib/core/usage';
 import type { WorkerDeps } from '../lib/models/lease/worker-deps';
 import { pageOf } from '../lib/store/runs/run-store';
-import { isStoreFull } from '../lib/store/store';
 import { inspectQuestions, terminateQuestion } from './inspect-questions';
 import { BATCHED_WINDOW } from './question-window';
 import { RunRecords } from './run-records';
@@ -33,13 +32,11 @@ export function runActivities(worker: WorkerDeps): RunSteps {
     return records;
   }
 
-  /** Why waiting would not cure this error. Any other is thrown on, and retried. */
-  async function pauseFor({ run }: LaunchRef, error: unknown): Promise<Pause> {
-    const gate = worker.gate(run);
+  /** Turns an error that waiting would not cure into a pause. Any other is thrown on, and retried. */
+  async function pauseFor({ run }: LaunchRef, thrown: unknown): Promise<Pause> {
+    const error = await worker.gate(run).pauseIfLasting(thrown);
     if (error instanceof RunPaused) return error.pause;
-    if (!isStoreFull(error)) throw error;
-    await gate.refresh().catch(() => {});
-    return (await gate.raiseStoreFull()).pause;
+    throw error;
   }
 
   async function withRecords<T>(launch: LaunchRef, work: (records: RunRecords) => Promise<T>): Promise<T> {
@@ -67,7 +64,7 @@ export function runActivities(worker: WorkerDeps): RunSteps {
     const tallies = await records.record(ended);
     // The lease tells how many workers there are, and why the run waits.
     gate.lease.want();
-    const slots = Object.keys(control.queues.models).map((model) => limitsInForce([gate.limitsOf(model)]).concurrency);
+    const slots = Object.keys(control.limits).map((model) => limitsInForce([gate.limitsOf(model)]).concurrency);
     const window = records.window.size(Math.max(1, ...slots), worker.holder.lease?.workers.length ?? 1);
     return {
       ...{ tallies, total: records.total, ...spending, hasOwnMethods: records.hasOwnMethods },
@@ -102,8 +99,7 @@ export function runActivities(worker: WorkerDeps): RunSteps {
     inspectQuestions,
     terminateQuestion,
 
-    loadSample: (launch, ref) =>
-      withRecords(launch, async (records) => ({ sample: await records.sample(ref), queues: records.control.queues })),
+    loadSample: (launch, ref) => withRecords(launch, (records) => records.sample(ref)),
 
     saveDetail: (launch, ref, detail) => withRecords(launch, ({ run }) => run.detail(ref).put(detail, { sync: false })),
   };

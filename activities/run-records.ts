@@ -26,7 +26,7 @@ export class RunRecords {
   readonly window: QuestionWindow = new QuestionWindow();
   private readonly pages = new LRUCache<number, QuestionPage>({
     max: PAGES_KEPT,
-    fetchMethod: async (page) => this.sound(await this.run.questions(page).get()),
+    fetchMethod: async (page) => this.required(await this.run.questions(page).get()),
     ignoreFetchAbort: true,
   });
 
@@ -73,8 +73,8 @@ export class RunRecords {
     const open = this.slots(page, outcomes).filter(({ outcome }) => !outcome);
     const questions = open.length > 0 ? (await this.pages.forceFetch(page)).questions : [];
     const samples = open.map(({ place, round }) => {
-      const { id, question: title } = this.sound(questions[place.question % PAGE_SIZE]);
-      const variantName = this.sound(this.manifest.variants[place.variant]).name;
+      const { id, question: title } = this.required(questions[place.question % PAGE_SIZE]);
+      const variantName = this.required(this.manifest.variants[place.variant]).name;
       return { run: this.run.name, ...place, round, id, variantName, title: title.slice(0, 100) };
     });
     return { samples, tally: this.tally(page, outcomes) };
@@ -98,7 +98,7 @@ export class RunRecords {
 
   async sample(ref: SampleRef): Promise<Sample> {
     const { questions, tracks } = await this.pages.forceFetch(pageOf(ref.question));
-    const { label: _label, source, track, ...question } = this.sound(questions[ref.question % PAGE_SIZE]);
+    const { label: _label, source, track, ...question } = this.required(questions[ref.question % PAGE_SIZE]);
     const { manifest, examples, control } = this;
     const captions = track === undefined ? undefined : tracks[track];
     const sample = sampleOf(manifest, ref, { question, captions, source, examples, offline: control.offline });
@@ -132,7 +132,7 @@ export class RunRecords {
     return tally;
   }
 
-  private sound<T>(record: T | undefined): T {
+  private required<T>(record: T | undefined): T {
     if (record === undefined) throw new RunPaused(recordsDamaged(this.run.store.location));
     return record;
   }

@@ -8,6 +8,7 @@ import {
   type RunRequest,
 } from '../lib/core/lease';
 import { limitsInForce } from '../lib/core/model';
+import { sumOf } from '../lib/core/statistics';
 
 /** Where slots do not divide evenly, the spare ones move on this often, so that no worker is left out for good. */
 const ROTATION_MS = 30_000;
@@ -23,8 +24,6 @@ export interface LeaseTable {
   spending: Record<string, { dollars: Record<string, number>; isComplete: boolean }>;
   notes: Record<string, { text: string; epoch: number; until: number }>;
 }
-
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 export function newLeaseTable(now: number): LeaseTable {
   return { revision: now, holders: {}, spending: {}, notes: {} };
@@ -84,8 +83,8 @@ function grantQuota(own: QuotaRequest, rivals: QuotaRequest[], place: number, le
   const { concurrency } = whole;
   const dueSlots = Math.floor(concurrency / all.length) + (place % all.length < concurrency % all.length ? 1 : 0);
   const dueFraction = dueSlots === 0 ? 0 : 1 / Math.min(all.length, concurrency);
-  const slots = Math.max(0, Math.min(dueSlots, concurrency - sum(rivals.map(({ held }) => held.slots))));
-  const fraction = Math.max(0, Math.min(dueFraction, 1 - sum(rivals.map(({ held }) => held.fraction))));
+  const slots = Math.max(0, Math.min(dueSlots, concurrency - sumOf(rivals.map(({ held }) => held.slots))));
+  const fraction = Math.max(0, Math.min(dueFraction, 1 - sumOf(rivals.map(({ held }) => held.fraction))));
   const { held } = own;
   own.held = { slots: Math.max(held.slots, slots), fraction: Math.max(held.fraction, fraction) };
   lease.isChanging ||= own.held.slots !== dueSlots || Math.abs(own.held.fraction - dueFraction) > 1e-6;
@@ -98,6 +97,7 @@ function grantRun(table: LeaseTable, request: LeaseRequest, run: string, now: nu
   if (own.note) table.notes[run] = { ...own.note, until: now + own.note.forMs };
   if ((table.notes[run]?.until ?? 0) <= now) delete table.notes[run];
 
+  // A meter only rises within a revision, so the highest figure that anyone has reported for it is the latest.
   const spending = table.spending[run] ?? { dollars: {}, isComplete: false };
   table.spending[run] = spending;
   const read = own.meters?.revision === table.revision ? own.meters.dollars : undefined;
@@ -110,9 +110,10 @@ function grantRun(table: LeaseTable, request: LeaseRequest, run: string, now: nu
   const grant = { isDriven: all.some(({ drives }) => drives), note: table.notes[run], isBudgetSpent: false };
   if (!budget || !spending.isComplete) return { ...grant, cap: budget?.cap ?? 0, needsMeters: Boolean(budget) };
 
-  const left = budget.dollars - sum(Object.values(spending.dollars));
+  // It is due an equal part of what is left, but gets no dollar that another worker may still spend.
+  const left = budget.dollars - sumOf(Object.values(spending.dollars));
   const rivals = all.filter((each) => each.budget && each.worker !== request.worker);
-  const reserved = sum(rivals.map((rival) => Math.max(0, (rival.budget?.cap ?? 0) - rival.spent)));
+  const reserved = sumOf(rivals.map((rival) => Math.max(0, (rival.budget?.cap ?? 0) - rival.spent)));
   const due = Math.max(0, left) / (rivals.length + 1);
   const cap = spent + Math.max(0, Math.min(due, left - reserved));
   budget.cap = Math.max(budget.cap, cap);

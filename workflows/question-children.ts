@@ -29,7 +29,7 @@ const MOST_LOSSES = 3;
 export class QuestionChildren {
   /** The open ones by id, each with the function that takes its fate. */
   private readonly open = new Map<string, (fate: SampleFate) => void>();
-  /** Those of the run's predecessor. Temporal tells only a parent of a child's end, so these are asked after. */
+  /** Those of the run's predecessor. Temporal tells only a parent of a child's end, so these are polled. */
   private readonly carried: Set<string>;
   private readonly losses: Record<string, number>;
   private starting = 0;
@@ -42,8 +42,8 @@ export class QuestionChildren {
     this.losses = input.losses ?? {};
   }
 
-  get hasCarried(): boolean {
-    return this.carried.size > 0;
+  get carriedCount(): number {
+    return this.carried.size;
   }
 
   /** Temporal may drop a child whose start it has not confirmed when the parent closes. */
@@ -74,10 +74,10 @@ export class QuestionChildren {
     }
   }
 
-  /** Asks Temporal after the carried ones. In a quiet run it asks after all, if a user's method may have broken one. */
+  /** Polls the carried ones. In a quiet run with a user's method, which may break its workflow, it polls every open one. */
   async inspect(isQuiet: boolean): Promise<void> {
     const all = isQuiet && this.hasOwnMethods;
-    if (!all && !this.hasCarried) return;
+    if (!all && this.carried.size === 0) return;
     // Until a child has started, its id stands for an earlier workflow.
     await this.allStarted();
     const ids = [...this.open.keys()].filter((id) => all || this.carried.has(id));
@@ -101,11 +101,11 @@ export class QuestionChildren {
 
   private async start(workflowId: string, sample: PendingSample): Promise<ChildWorkflowHandle<SampleWorkflow>> {
     const { id: _id, variantName, title, ...ref } = sample;
-    const { epoch, searchable } = this.input;
+    const { run, epoch, queues, searchable } = this.input;
     try {
       return await startChild<SampleWorkflow>('question', {
         workflowId,
-        args: [ref, epoch],
+        args: [ref, { run, epoch, queues }],
         parentClosePolicy: 'ABANDON',
         // A runaway method is stopped after 3 s, and the tasks of 40 such questions may be in line for one thread.
         workflowTaskTimeout: this.hasOwnMethods ? '150 s' : undefined,

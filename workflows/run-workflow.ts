@@ -10,7 +10,9 @@ const EVENTS_BEFORE_CONTINUING = 7000;
 const FAILURES_BEFORE_PAUSE = 20;
 const RECORD_INTERVAL_MS = 500;
 /** Each look at the store is billed, so a run with no news looks less and less often. */
-const QUIET_INTERVAL_MS = { first: 2000, growth: 4, longest: 15 * 60_000, whileCarrying: 60_000 };
+const QUIET_INTERVAL_MS = { first: 2000, growth: 4, longest: 15 * 60_000 };
+/** The same while questions that were carried over are open, since only a look finds that they have ended. */
+const CARRYING_INTERVAL_MS = { first: 250, growth: 1.5, longest: 60_000 };
 
 /** Keeps a window of question workflows going until the store has an outcome for every sample, or the run pauses. */
 export async function run(input: RunInput): Promise<RunFigures> {
@@ -26,8 +28,8 @@ export async function run(input: RunInput): Promise<RunFigures> {
   /** The store is to be read and written now, and not at `recordAt`. */
   let isUrgent = false;
   let recordAt = 0;
-  let quietMs = QUIET_INTERVAL_MS.first;
-  /** A pause is for good: `resume` starts another workflow. */
+  let quietMs = 0;
+  /** This workflow never unpauses: `resume` starts another. */
   let pause: Pause | undefined;
   let sleepUntil = 0;
 
@@ -39,8 +41,10 @@ export async function run(input: RunInput): Promise<RunFigures> {
   stopFor(progress.pause);
 
   const isFull = (): boolean => workflowInfo().historyLength > EVENTS_BEFORE_CONTINUING;
-  const hasRoom = (): boolean => !pause && Date.now() >= sleepUntil && running < progress.window;
-  const isLastWindow = (): boolean => queue.length === 0 && cursor === null;
+  // Carried questions may have ended unnoticed, so others start beside them.
+  const windowSize = (): number => progress.window + Math.min(children.carriedCount, progress.window / 2);
+  const hasRoom = (): boolean => !pause && Date.now() >= sleepUntil && running < windowSize();
+  const hasStartedAll = (): boolean => queue.length === 0 && cursor === null;
   const needsSamples = (): boolean => hasRoom() && queue.length === 0 && cursor !== null;
 
   function stopFor(reason: Pause | undefined): void {
@@ -70,7 +74,7 @@ export async function run(input: RunInput): Promise<RunFigures> {
     // A question that fails again under `retry` was expected to, and says nothing about the run.
     if (!failure) failedInARow.clear();
     else if (sample.ref.round === 0) failedInARow.add(sample.ref.question);
-    if (failure && failedInARow.size >= FAILURES_BEFORE_PAUSE && !isLastWindow()) {
+    if (failure && failedInARow.size >= FAILURES_BEFORE_PAUSE && !hasStartedAll()) {
       const last = `${failure.cause}: ${failure.message}`;
       stopFor({ reason: `${failedInARow.size} questions in a row failed. The last: ${last}` });
     }
@@ -83,8 +87,8 @@ export async function run(input: RunInput): Promise<RunFigures> {
 
   async function record(): Promise<void> {
     await children.inspect(ended.length === 0);
-    const { first, growth, longest, whileCarrying } = QUIET_INTERVAL_MS;
-    quietMs = ended.length > 0 ? first : Math.min(quietMs * growth, children.hasCarried ? whileCarrying : longest);
+    const { first, growth, longest } = children.carriedCount > 0 ? CARRYING_INTERVAL_MS : QUIET_INTERVAL_MS;
+    quietMs = ended.length > 0 ? first : Math.min(Math.max(first, Math.round(quietMs * growth)), longest);
     isUrgent = false;
     recordAt = Math.min(Date.now() + quietMs, sleepUntil > Date.now() ? sleepUntil : Infinity);
     progress = await runSteps.recordOutcomes(launch, ended.splice(0), pause);
@@ -106,6 +110,8 @@ export async function run(input: RunInput): Promise<RunFigures> {
     }
   }
 
+  // Each pass fills the window, and then does the first of these that is due: store the outcomes, continue as new,
+  // fetch more samples, end, or wait for news.
   for (;;) {
     fillWindow();
     if (isUrgent || Date.now() >= recordAt || ((running === 0 || isFull()) && ended.length > 0)) {
@@ -116,7 +122,7 @@ export async function run(input: RunInput): Promise<RunFigures> {
       if (ended.length === 0 && !pause) return continueAsNew<typeof run>(children.handOver());
     } else if (needsSamples()) {
       await fetchSamples(cursor ?? 0);
-    } else if (running === 0 && isLastWindow()) {
+    } else if (running === 0 && hasStartedAll()) {
       // The store decides when the run has ended, because it may have lost outcomes.
       await fetchSamples(0);
       if (cursor !== null) continue;

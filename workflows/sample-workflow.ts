@@ -5,19 +5,18 @@ import type { Variant } from '../lib/core/manifest';
 import type { Method } from '../lib/core/method';
 import type { Detail, Outcome } from '../lib/core/outcome';
 import { letterOf } from '../lib/core/question';
-import { type SampleEnd, STATE_ATTRIBUTE } from '../lib/core/run-steps';
+import { type QueuedLaunch, type SampleEnd, STATE_ATTRIBUTE } from '../lib/core/run-steps';
 import type { SampleRef } from '../lib/core/sample';
 import { pauseOf, runSteps } from './activity-calls';
 import { asText } from './as-text';
 import { neverHanging } from './never-hanging';
 import { scopedStages, temporalSteps } from './temporal-steps';
 
-export type SampleWorkflow = (ref: SampleRef, epoch: number) => Promise<SampleEnd>;
+export type SampleWorkflow = (ref: SampleRef, launch: QueuedLaunch) => Promise<SampleEnd>;
 
 export function createSampleWorkflow(methodOf: (variant: Variant) => Method): SampleWorkflow {
-  async function answer(ref: SampleRef, epoch: number): Promise<SampleEnd> {
-    const launch = { run: ref.run, epoch };
-    const { sample, queues } = await runSteps.loadSample(launch, ref);
+  async function answer(ref: SampleRef, { queues, ...launch }: QueuedLaunch): Promise<SampleEnd> {
+    const sample = await runSteps.loadSample(launch, ref);
     const { outcome, detail } = await new Promise<{ outcome: Outcome; detail: Detail }>((resolve, interrupt) => {
       const { steps, isIdle } = temporalSteps(launch, queues, interrupt);
       const method = neverHanging(methodOf(sample.variant), isIdle);
@@ -34,8 +33,8 @@ export function createSampleWorkflow(methodOf: (variant: Variant) => Method): Sa
     return { answer, outcome };
   }
 
-  return async function question(ref, epoch) {
-    const end = await answer(ref, epoch).catch((error: unknown): SampleEnd => {
+  return async function question(ref, launch) {
+    const end = await answer(ref, launch).catch((error: unknown): SampleEnd => {
       if (isCancellation(error)) throw error;
       return {
         interrupted: pauseOf(error) ?? { reason: `A step failed: ${messageOf((error as Error).cause ?? error)}` },

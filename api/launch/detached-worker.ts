@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Ownership } from '../../lib/store/runs/ownership';
 import { newWorkerId } from '../../lib/store/worker-id';
 import { withRun } from '../settings/with-run';
@@ -17,13 +18,16 @@ withRun(name, { home, notify: console.log }, async (opened) => {
   const { target, serve } = await prepareWorkers(launch.settings, workerQueuesOf(launch));
   const id = newWorkerId();
   const ownership = new Ownership(opened.run, id);
-  await ownership.keep([]);
-  console.log(READY);
-  // The command that started this process looks for it, and a short run could end before it has.
-  const seen = new Promise((resolve) => setTimeout(resolve, 1000));
   const workers = await serve(opened.run.store, id, stopping.signal);
-  const parts = { placement: placementOf(launch, target), ownership, workers, epoch: Number(epoch) };
+  let seen: Promise<void> | undefined;
+  const ready = (): void => {
+    if (!seen) console.log(READY);
+    // The command that started this process looks for that line, and a short run could end before it has.
+    seen ??= sleep(1000);
+  };
+  const parts = { placement: placementOf(launch, target), ownership, workers, epoch: Number(epoch), onDriven: ready };
   const { state, reason } = await superviseRun(launch, parts).finally(() => ownership.release());
+  ready();
   console.log(`The run is ${state}. ${reason ?? ''}`);
   await seen;
 }).then(

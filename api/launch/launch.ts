@@ -85,7 +85,7 @@ export function placementOf(launch: Launch, target: TemporalTarget): Placement {
   return { queues: controlOf(launch, undefined).queues, workflowId, link: workflowLink(target, workflowId) };
 }
 
-/** The control record of a new launch. What the launch leaves unsaid stays as the one before had it. */
+/** The control record of a new launch. The budget, batched roles, prices and rounds of `retry` carry over. */
 export function controlOf(launch: Launch, previous: Control | undefined): Control {
   const { run, manifest, count, ownCode, launchOptions } = launch;
   const { location } = run.store;

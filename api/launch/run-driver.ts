@@ -4,14 +4,13 @@ import { type Control, DRIVER_GONE, RELAUNCHED } from '../../lib/core/control';
 import type { RunGate } from '../../lib/models/lease/run-gate';
 import { hasEnded, readRunResults } from '../../lib/results/stored/run-results';
 import type { Ownership } from '../../lib/store/runs/ownership';
-import { isStoreFull } from '../../lib/store/store';
 import type { Workers } from '../../workers/start-workers';
 import { type Launch, type Placement, workerQueuesOf } from './launch';
 import { RunWorkflowHandle } from './run-workflow-handle';
 import { temporalTarget } from './temporal-target';
 
-const LAST_WORD_MS = 3000;
-const STANDING_BY = 'Another command drives the run. This one serves its queues, and takes over if that one stops.';
+const FINAL_FIGURES_MS = 3000;
+const STANDING_BY = 'Another command drives the run. This one serves its queues, and takes over if that one dies.';
 
 /** Keeps a run's workflow going while this process owns the run, and stands by while another does. */
 export class RunDriver {
@@ -38,7 +37,7 @@ export class RunDriver {
   }
 
   /** The control record has a launch whose workflow this process has yet to start. */
-  get isBehind(): boolean {
+  get needsStart(): boolean {
     return this.isOwner && !this.gate.pause && this.startedEpoch !== this.gate.control.epoch;
   }
 
@@ -56,8 +55,7 @@ export class RunDriver {
       this.startedEpoch = undefined;
       this.workers.deps.holder.announceStoreChange();
     }
-    if (kept.status === 'rejected' && isStoreFull(kept.reason)) await gate.raiseStoreFull();
-    for (const result of [kept, read]) if (result.status === 'rejected') throw result.reason;
+    for (const result of [kept, read]) if (result.status === 'rejected') throw await gate.pauseIfLasting(result.reason);
   }
 
   /** Starts again whatever has died: the home's services, and the workflow, which Temporal may have lost. */
@@ -66,7 +64,7 @@ export class RunDriver {
     await temporalTarget(launch.settings);
     for (const endpoint of workerQueuesOf(launch).endpoints) await endpoint.start?.();
     if (!this.isOwner || gate.pause) return;
-    if (this.isBehind) return this.start();
+    if (this.needsStart) return this.start();
 
     const running = await workflow.running();
     const reason = running?.memo?.paused as string | undefined;
@@ -92,9 +90,9 @@ export class RunDriver {
     };
     if (this.isOwner && (hasCompleted || this.gate.pause)) {
       const resting = (hasCompleted ? Promise.resolve() : workflow.wake()).then(() =>
-        waitUntil(isAtRest, LAST_WORD_MS),
+        waitUntil(isAtRest, FINAL_FIGURES_MS),
       );
-      await Promise.race([resting.catch(() => {}), new Promise((end) => setTimeout(end, LAST_WORD_MS).unref())]);
+      await Promise.race([resting.catch(() => {}), new Promise((end) => setTimeout(end, FINAL_FIGURES_MS).unref())]);
     }
     this.leaving.abort();
   }

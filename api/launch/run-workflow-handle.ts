@@ -27,7 +27,7 @@ export class RunWorkflowHandle {
       this.client.workflow.start('run', {
         workflowId: this.id,
         taskQueue: queues.workflow,
-        args: [{ run, epoch, searchable } satisfies RunInput],
+        args: [{ run, epoch, queues, searchable } satisfies RunInput],
         workflowIdConflictPolicy: 'TERMINATE_EXISTING',
         searchAttributes: searchable ? { [RUN_ATTRIBUTE]: [run], [STATE_ATTRIBUTE]: ['running'] } : undefined,
       }),

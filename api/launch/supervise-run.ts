@@ -42,11 +42,12 @@ class Repeated {
 
 /**
  * Drives a run, and reports its progress, until it ends or pauses. A background worker passes the `epoch` of its launch:
- * it leaves when there is a later one, and leaves the run unpaused when it is stopped.
+ * it leaves when there is a later one, and leaves the run unpaused when it is stopped. `onDriven` hears that the
+ * workflow has been started, or that another process is to start it.
  */
 export async function superviseRun(
   launch: Launch,
-  parts: { placement: Placement; ownership: Ownership; workers: Workers; epoch?: number },
+  parts: { placement: Placement; ownership: Ownership; workers: Workers; epoch?: number; onDriven?(): void },
 ): Promise<RunStatus> {
   const { run, settings } = launch;
   const { onProgress, signal } = launch.launchOptions;
@@ -66,7 +67,7 @@ export async function superviseRun(
     published = waiting().join();
     return driver.renew(waiting());
   });
-  const driving = new Repeated(() => driver.drive());
+  const driving = new Repeated(() => driver.drive().then(parts.onDriven));
   const reading = new Repeated(async () => {
     driver.hasClosed = false;
     const before = results;
@@ -83,7 +84,7 @@ export async function superviseRun(
     if (reading.error instanceof InputError) return { reason: reading.error.message };
     if (epoch === undefined && signal?.aborted) return INTERRUPTED;
     if (epoch === undefined && lastStop(settings.home) !== stopBefore) return STOPPED;
-    return gate.pause?.passing ? undefined : gate.pause;
+    return gate.pause?.isTransient ? undefined : gate.pause;
   }
 
   // The driver of the run, if that is another process, learns of this launch from its next lease.
@@ -98,7 +99,7 @@ export async function superviseRun(
     if (failure) throw failure;
     const isEager = driver.isOwner ? waiting().join() !== published : performance.now() - startedAt < EAGER_MS;
     renewing.every(isEager ? PROGRESS_MS : OWNERSHIP_RENEW_MS);
-    driving.every(driver.isBehind ? 0 : DRIVE_MS);
+    driving.every(driver.needsStart ? 0 : DRIVE_MS);
     reading.every(driver.hasClosed ? 0 : readMs);
     if (performance.now() >= progressAt) {
       progressAt = performance.now() + PROGRESS_MS;

@@ -33,14 +33,14 @@ export interface Pause {
   /** What `vidqa resume` needs in order to get past the cause. */
   resumeFlag?: string;
   /** It stops one workflow and not the run, so it is kept out of the store. */
-  passing?: boolean;
+  isTransient?: boolean;
   /** The run goes on by itself after this long. */
   sleepMs?: number;
 }
 
 export const INTERRUPTED: Pause = { reason: 'It was interrupted.' };
-export const DRIVER_GONE: Pause = { reason: 'The command that was running it has ended.', passing: true };
-export const RELAUNCHED: Pause = { reason: 'A later command has started it again.', passing: true };
+export const DRIVER_GONE: Pause = { reason: 'The command that was running it has ended.', isTransient: true };
+export const RELAUNCHED: Pause = { reason: 'A later command has started it again.', isTransient: true };
 
 export function storeFull(location: string): Pause {
   return { reason: `The store ${location} is full. Free some space, then resume.` };

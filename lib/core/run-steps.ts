@@ -21,7 +21,10 @@ export interface LaunchRef {
   epoch: number;
 }
 
-export interface RunInput extends LaunchRef {
+/** The queues are the driver's own, which need not be those of the command that wrote the control record. */
+export type QueuedLaunch = LaunchRef & Pick<Control, 'queues'>;
+
+export interface RunInput extends QueuedLaunch {
   searchable: boolean;
   /** The ids of question workflows that were still open when the run continued as new. */
   carried?: string[];
@@ -72,7 +75,7 @@ export interface RunSteps {
   /** The fates of those question workflows that have ended. One that its method has broken is terminated first. */
   inspectQuestions(workflowIds: string[]): Promise<Record<string, SampleFate>>;
   terminateQuestion(workflowId: string): Promise<void>;
-  loadSample(launch: LaunchRef, ref: SampleRef): Promise<{ sample: Sample; queues: Control['queues'] }>;
+  loadSample(launch: LaunchRef, ref: SampleRef): Promise<Sample>;
   saveDetail(launch: LaunchRef, ref: SampleRef, detail: Detail): Promise<void>;
 }
 

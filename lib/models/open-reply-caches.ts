@@ -5,26 +5,30 @@ import { ReplyCache, replyCachePrefix } from './reply-cache';
 export class OpenReplyCaches {
   /** Replies cannot be saved, so none should be bought. */
   isFailing = false;
-  private readonly open = new Map<string, { cache: ReplyCache; users: number }>();
+  private readonly entries = new Map<string, { cache: ReplyCache; users: number }>();
 
   constructor(private readonly store: Store) {}
 
-  async using<T>(step: { model: string; scope: string }, work: (cache: ReplyCache) => Promise<T>): Promise<T> {
+  /** Reads what is new in a step's reply cache, and keeps that in memory until `close`. */
+  async open(step: { model: string; scope: string }): Promise<ReplyCache> {
     const prefix = replyCachePrefix(step);
-    const entry = this.open.get(prefix) ?? { cache: new ReplyCache(this.store, prefix), users: 0 };
-    this.open.set(prefix, entry);
+    const entry = this.entries.get(prefix) ?? { cache: new ReplyCache(this.store, prefix), users: 0 };
+    this.entries.set(prefix, entry);
     entry.users++;
-    try {
-      await entry.cache.refresh();
-      return await work(entry.cache);
-    } finally {
-      entry.users--;
-      this.dropIfIdle(prefix);
-    }
+    await entry.cache.refresh().catch((error: unknown) => {
+      this.close(entry.cache);
+      throw error;
+    });
+    return entry.cache;
+  }
+
+  close({ prefix }: ReplyCache): void {
+    (this.entries.get(prefix) as { users: number }).users--;
+    this.dropIfIdle(prefix);
   }
 
   async saveAll(): Promise<void> {
-    const unsaved = [...this.open.values()].filter(({ cache }) => !cache.isSaved);
+    const unsaved = [...this.entries.values()].filter(({ cache }) => !cache.isSaved);
     try {
       await Promise.all(unsaved.map(({ cache }) => cache.save().then(() => this.dropIfIdle(cache.prefix))));
       this.isFailing = false;
@@ -35,7 +39,7 @@ export class OpenReplyCaches {
   }
 
   private dropIfIdle(prefix: string): void {
-    const entry = this.open.get(prefix);
-    if (entry?.users === 0 && entry.cache.isSaved) this.open.delete(prefix);
+    const entry = this.entries.get(prefix);
+    if (entry?.users === 0 && entry.cache.isSaved) this.entries.delete(prefix);
   }
 }

@@ -19,7 +19,7 @@ export interface Store {
 
 /** Waiting does not cure this fault, so it pauses a run. */
 export function isStoreFull(error: unknown): boolean {
-  const { code, name } = error as NodeJS.ErrnoException;
+  const { code, name = '' } = (error ?? {}) as Partial<NodeJS.ErrnoException>;
   return code === 'ENOSPC' || code === 'EDQUOT' || /StorageFull|QuotaExceeded/.test(name);
 }
 

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readlinkSync } from 'node:fs';
+import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { digest } from './digest';
 
-const PID_SPACE = '/proc/self/ns/pid';
-/** Where a process id means something. Containers can share a host's name and not its ids. */
-const HOST = digest(`${hostname()} ${existsSync(PID_SPACE) ? readlinkSync(PID_SPACE) : ''}`).slice(0, 8);
+/** On Linux, machines can share a name, and containers a machine. */
+const pidSpace = (): string => readFileSync('/proc/sys/kernel/random/boot_id') + readlinkSync('/proc/self/ns/pid');
+/** Where a process id means something. */
+const HOST = digest(hostname() + (process.platform === 'linux' ? pidSpace() : '')).slice(0, 8);
 
 /** Names a worker in leases and in the store. It holds the machine and the process, so that neighbours can check on it. */
 export const newWorkerId = (): string => `${HOST}-${process.pid}-${randomUUID().slice(0, 6)}`;

@@ -47,7 +47,7 @@ function changedBuild() {
     expect(code).toMatch(from);
     writeFileSync(file, code.replace(from, to));
   };
-  change('sample-workflow.js', /async function answer\(ref, epoch\) \{/, '$& await (0, workflow_1.sleep)(1);');
+  change('sample-workflow.js', /async function answer\(ref, .*\) \{/, '$& await (0, workflow_1.sleep)(1);');
   change('run-workflow.js', /(EVENTS_BEFORE_CONTINUING =) \d+/, '$1 40');
   const hash = require(join(build, 'dist/workers/workflow-bundle.js')).bundleHash([]);
   return { cli: join(build, 'dist/cli/main.js'), bundle: { codePath: join(lab.home, 'bundles', `${hash}.js`) } };

@@ -23,6 +23,9 @@ test('one slow question holds up no other while the run continues as new', async
     const slow = client.workflow.getHandle('long/blind/q0');
     const { runId } = await slow.describe();
     await lab.untilServed(questions - 1);
+    // A successor that waited for its usual look at the store would leave eight seconds without a call.
+    const busy = (await lab.server.stats()).perSecond.map(({ requests }) => Math.min(1, requests));
+    expect(busy.join('')).not.toMatch(/0{7}/);
     await lab.until('their outcomes', async () => (await countsOf(lab, 'long'))?.answered === questions - 1);
     const [first] = (await client.workflow.getHandle('long').fetchHistory()).events!;
     expect(first!.workflowExecutionStartedEventAttributes!.continuedExecutionRunId).toBeTruthy();

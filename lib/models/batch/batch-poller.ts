@@ -24,19 +24,17 @@ export class BatchPoller {
 
   async round({ pendingSteps, known }: BatchRound, gate: RunGate, signal: AbortSignal): Promise<BatchRoundResult> {
     const { worker, endpoint, openBatches } = this.deps;
-    const openTags = (): string[] => openBatches.batches.map(({ tag }) => tag);
     try {
-      return await worker.claims.alone({ area: endpoint.key, name: openBatches.prefix, signal }, async () => {
+      return await worker.claims.exclusively({ area: endpoint.key, name: openBatches.prefix, signal }, async () => {
         await openBatches.refresh();
         for (const sent of openBatches.batches) await this.follow(sent, gate);
         const whole = openBatches.batches.flatMap(({ parts }) => parts.filter(({ isCut }) => !isCut));
         const out = new Set(whole.map(({ ticket }) => ticket));
-        const names = known?.join() === openTags().join() ? [] : pendingSteps.filter((name) => !out.has(name));
+        const names = known?.join() === openBatches.tags.join() ? [] : pendingSteps.filter((name) => !out.has(name));
         const done =
-          names.length > 0 ? await submitBatch(this.deps, gate, names, signal) : { ready: [], hasSent: false };
+          names.length > 0 ? await submitBatch(this.deps, gate, names, signal) : { ready: [], looksAgain: false };
         gate.report(this.news(), NOTE_MS);
-        // Another batch may fit beside one that was just sent.
-        return { ready: done.ready, open: done.hasSent ? undefined : openTags() };
+        return { ready: done.ready, open: done.looksAgain ? undefined : openBatches.tags };
       });
     } catch (error) {
       if (!(error instanceof ProviderError) || signal.aborted) throw error;

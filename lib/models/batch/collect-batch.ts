@@ -61,7 +61,7 @@ export async function collectBatch(
   await openBatches.charge(sent, sumUsage(spending).dollars ?? 0, spending);
   const pendingSteps = new PendingSteps(new RunStore(worker.store, sent.run), endpoint.key);
 
-  // The pending step comes first: a step takes it away as soon as its replies are there.
+  // The pending step is written before the replies. Once those are there, its step may delete it, and it must stay deleted.
   async function deliver({ part, replies, failure, fault = `The batch is ${status}.` }: PartResult): Promise<void> {
     const pending = await pendingSteps.get(part.ticket);
     if (pending) {
@@ -72,10 +72,9 @@ export async function collectBatch(
       }
       await pendingSteps.put(part.ticket, pending);
     }
-    await worker.replyCaches.using({ model: endpoint.key, scope: part.scope }, (cache) => {
-      for (const [key, reply] of replies) if (!cache.replies.has(key)) cache.add(key, reply);
-      return cache.save();
-    });
+    const cache = await worker.replyCaches.open({ model: endpoint.key, scope: part.scope });
+    for (const [key, reply] of replies) if (!cache.replies.has(key)) cache.add(key, reply);
+    await cache.save().finally(() => worker.replyCaches.close(cache));
   }
   await pMap(partResults, deliver, { concurrency: 16 });
   return reason;

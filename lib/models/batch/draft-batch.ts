@@ -54,7 +54,7 @@ export async function draftBatch(
     return { dollars: dollars ?? 0, tokens, requests: 1, bytes: Buffer.byteLength(line) };
   }
 
-  /** Returns what the pending step's step must be told, if anything. */
+  /** Returns a failure, or that footage is missing, to be recorded on the pending step. */
   async function fill(part: Part, requests: ModelRequest[]): Promise<Partial<PendingStep> | undefined> {
     const out = taken.get(part.scope) ?? openBatches.keysOut(part.scope);
     taken.set(part.scope, out);
@@ -91,9 +91,9 @@ export async function draftBatch(
       }
       const { step } = pending;
       const { scope, variant, stage, role, letters } = step;
-      const requests = await worker.replyCaches.using(step, async ({ replies }) =>
-        new CallProgress(step, identity).advance(replies).map(({ request }) => request),
-      );
+      const cache = await worker.replyCaches.open(step);
+      worker.replyCaches.close(cache);
+      const requests = new CallProgress(step, identity).advance(cache.replies).map(({ request }) => request);
       if (!gate.control.batch.includes(role)) {
         // An online step waits only while a batch has one of its requests.
         if (openBatches.hasAny(scope, requests)) continue;

@@ -51,6 +51,10 @@ export class OpenBatches {
     this.batches = found.filter((batch) => batch !== undefined);
   });
 
+  get tags(): string[] {
+    return this.batches.map(({ tag }) => tag);
+  }
+
   /** The keys of a reply cache's requests that are out. */
   keysOut(scope: string): Set<string> {
     return new Set(

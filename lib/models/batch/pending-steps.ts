@@ -1,10 +1,10 @@
 import type { Failure } from '../../core/failure';
 import type { CallStep } from '../../core/steps';
 import { digestOf } from '../../store/digest';
-import { deleteRecord, getRecord, putRecord, recordNames } from '../../store/records';
+import { deleteRecord, getRecord, putRecord } from '../../store/records';
 import type { RunStore } from '../../store/runs/run-store';
 
-/** A step that waits for batches. The step writes it once and takes it away; in between, only the batch workflow's rounds change it. */
+/** A step that waits for batches. The store calls it a ticket. The step writes it once and deletes it; in between, only the batch workflow's rounds change it. */
 export interface PendingStep {
   step: CallStep;
   /** How many replies each batch brought it, by the batch's tag. */
@@ -27,10 +27,6 @@ export class PendingSteps {
     model: string,
   ) {
     this.prefix = `${run.prefix}/tickets/${model}`;
-  }
-
-  async names(): Promise<string[]> {
-    return recordNames(await this.run.store.list(this.prefix));
   }
 
   get(name: string): Promise<PendingStep | undefined> {

@@ -2,25 +2,28 @@ import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { sumOf } from '../../core/statistics';
 import type { RunGate } from '../lease/run-gate';
 import { ProviderError } from '../providers/provider';
 import { type BatchDeps, draftBatch, FILE_LIMITS } from './draft-batch';
 import type { SentBatch } from './open-batches';
 import type { QueueRoom } from './queue-room';
 
-/** Sends the named pending steps' open requests, as many as one file, the provider's queue and the budget take. */
+/** Sends the named pending steps' open requests, as many as one file, the provider's queue and the budget take. `looksAgain` says that some may be left which the next round could send. */
 export async function submitBatch(
   deps: BatchDeps & { queue: QueueRoom },
   gate: RunGate,
   names: string[],
   signal: AbortSignal,
-): Promise<{ ready: string[]; hasSent: boolean }> {
+): Promise<{ ready: string[]; looksAgain: boolean }> {
   const { openBatches, api, queue, endpoint, worker } = deps;
   const { budget, prices } = gate.control;
   const run = gate.run.name;
   const tokensAhead = openBatches.batches.reduce((sum, { tokens }) => sum + tokens, 0);
-  const spent = budget === undefined ? [] : Object.values(await gate.meter.readAll());
-  const dollars = spent.reduce((left, each) => left - each, budget ?? Infinity);
+  const dollarsLeft = async (): Promise<number> =>
+    budget === undefined ? Infinity : budget - sumOf(Object.values(await gate.meter.readAll()));
+  const [dollars, tagsBefore] = [await dollarsLeft(), openBatches.tags.join()];
+  if (!gate.isLeased) return { ready: [], looksAgain: true };
   const room = { ...FILE_LIMITS, tokens: queue.beside(tokensAhead), dollars };
 
   const folder = await mkdtemp(join(tmpdir(), 'vidqa-batch-'));
@@ -30,15 +33,18 @@ export async function submitBatch(
     if (parts.length === 0) {
       // A batch that is out may cost less than its estimate.
       if (fullOf !== 'dollars' || openBatches.batches.some((batch) => batch.run === run))
-        return { ready, hasSent: false };
+        return { ready, looksAgain: false };
       throw await gate.raiseBudget(`The next batch would pass the budget of $${budget}.`);
     }
 
     const upload = await api.upload(path, signal);
-    // An upload takes long enough for the run to be paused meanwhile.
-    await gate.refresh();
-    if (signal.aborted) await api.deleteFiles([upload.file]);
-    signal.throwIfAborted();
+    // During an upload the run may pause, or the lease may run out and another worker send the same requests.
+    await Promise.all([gate.refresh(), openBatches.refresh()]);
+    if (signal.aborted || !gate.isLeased || openBatches.tags.join() !== tagsBefore) {
+      await api.deleteFiles([upload.file]);
+      signal.throwIfAborted();
+      return { ready, looksAgain: true };
+    }
     const sent = {
       ...upload,
       tag: randomUUID(),
@@ -50,6 +56,8 @@ export async function submitBatch(
     };
     await openBatches.put(sent);
     await openBatches.charge(sent, size.dollars);
+    // Another model's batch, or online calls, may have spent the same dollars during the upload.
+    if ((await dollarsLeft()) < -1e-9) return dropBatch(deps, sent).then(() => ({ ready, looksAgain: true }));
     if (budget !== undefined) worker.holder.announceStoreChange();
     const id = await api.create(sent).catch(async (error: unknown) => {
       // After an outage the batch may exist, and its record stays until it has been looked for.
@@ -57,7 +65,7 @@ export async function submitBatch(
       throw error;
     });
     await openBatches.put({ ...sent, id });
-    return { ready, hasSent: true };
+    return { ready, looksAgain: true };
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -36,39 +36,39 @@ export class Claims implements LeasePart {
     private readonly renewSoon: () => void,
   ) {}
 
-  /** This worker's other steps may hold the same claim meanwhile. */
-  holding<T>(claim: Claim, work: () => Promise<T>): Promise<T> {
+  /** Waits for the claim, which this worker's other steps may hold too. Returns the function that gives it up. */
+  async acquire(claim: Claim): Promise<() => void> {
     const [key, name] = [digest(`${this.store} ${claim.area}`).slice(0, 12), digest(claim.name).slice(0, 12)];
     const area: Area = this.areas.get(key) ?? { wanted: new Map(), asked: [], use: new Use() };
     const has = (claimed: Claimed = []): boolean => claimed === 'all' || claimed.includes(name);
     this.areas.set(key, area);
     area.wanted.set(name, (area.wanted.get(name) ?? 0) + 1);
-    return area.use.during(async () => {
-      try {
-        if (!has(area.granted)) this.renewSoon();
-        while (!has(area.granted)) {
-          await once(this.leases, 'lease', { signal: claim.signal });
-          if (area.granted && !has(area.granted) && has(area.asked)) claim.onTaken?.();
-        }
-        return await work();
-      } finally {
-        area.wanted.set(name, (area.wanted.get(name) ?? 1) - 1);
-        if (area.wanted.get(name) === 0 && area.wanted.delete(name) && area.granted !== 'all') this.renewSoon();
-      }
-    });
+    const endUse = area.use.begin();
+    const release = (): void => {
+      endUse();
+      area.wanted.set(name, (area.wanted.get(name) ?? 1) - 1);
+      if (area.wanted.get(name) === 0 && area.wanted.delete(name) && area.granted !== 'all') this.renewSoon();
+    };
+    if (!has(area.granted)) this.renewSoon();
+    while (!has(area.granted)) {
+      await once(this.leases, 'lease', { signal: claim.signal }).catch((error: unknown) => {
+        release();
+        throw error;
+      });
+      if (area.granted && !has(area.granted) && has(area.asked)) claim.onTaken?.();
+    }
+    return release;
   }
 
-  /** This worker's steps that hold the same claim go one after another. */
-  alone<T>(claim: Claim, work: () => Promise<T>): Promise<T> {
-    return this.holding(claim, () => {
-      const done = (this.lines.get(claim.name) ?? Promise.resolve())
-        .then(() => claim.signal.throwIfAborted())
-        .then(work);
-      const end: Promise<unknown> = done
-        .catch(() => {})
-        .then(() => this.lines.get(claim.name) === end && this.lines.delete(claim.name));
-      this.lines.set(claim.name, end);
-      return done;
+  /** Does `work` under the claim, when this worker's earlier work under it has ended. */
+  async exclusively<T>(claim: Claim, work: () => Promise<T>): Promise<T> {
+    const release = await this.acquire(claim);
+    const done = (this.lines.get(claim.name) ?? Promise.resolve()).then(() => claim.signal.throwIfAborted()).then(work);
+    const end = done.catch(() => {});
+    this.lines.set(claim.name, end);
+    return done.finally(() => {
+      if (this.lines.get(claim.name) === end) this.lines.delete(claim.name);
+      release();
     });
   }
 

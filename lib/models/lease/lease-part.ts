@@ -23,13 +23,12 @@ export class Use {
     this.usedAt = performance.now();
   }
 
-  async during<T>(work: () => Promise<T>): Promise<T> {
+  /** Counts it as in use until the returned function is called. */
+  begin(): () => void {
     this.users++;
-    try {
-      return await work();
-    } finally {
+    return () => {
       this.users--;
       this.touch();
-    }
+    };
   }
 }

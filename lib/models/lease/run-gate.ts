@@ -7,6 +7,7 @@ import {
   recordsDamaged,
   storeFull,
 } from '../../core/control';
+import { InputError } from '../../core/input-error';
 import type { Lease, LeaseRequest } from '../../core/lease';
 import type { LimitSources } from '../../core/model';
 import { coalesced } from '../../store/coalesced';
@@ -30,7 +31,7 @@ export class RunGate implements LeasePart {
   readonly lease: RunLease;
   private stored: { control?: Control; pause?: Pause; manual: ManualLimits } = { manual: {} };
   /** The revision of the lease under which the store was last read. Undefined without a lease. */
-  private readAt: number | undefined;
+  private readRevision: number | undefined;
   /** Raised here in this launch. It holds even if the store could not take it. */
   private raised: Pause | undefined;
   private sleeping = { reason: '', until: 0 };
@@ -69,32 +70,34 @@ export class RunGate implements LeasePart {
     return { wanted: this.stored.control?.limits[model], manual: this.stored.manual[model] };
   }
 
-  /** Runs a step of one launch, and aborts it with `RunPaused` when that may not go on. */
-  guard<T>(epoch: number, step: AbortController, work: () => Promise<T>): Promise<T> {
-    return this.lease.use.during(async () => {
-      try {
-        this.lease.want();
-        if (this.readAt === undefined || this.stored.control?.epoch !== epoch) await this.refresh();
-        this.steps.set(step, epoch);
-        this.stopIfDue(step, epoch);
-        step.signal.throwIfAborted();
-        return await work();
-      } catch (error) {
-        throw isStoreFull(error) ? await this.raiseStoreFull() : error;
-      } finally {
-        this.steps.delete(step);
-      }
-    });
+  /** Lets in a step of one launch, which is aborted with `RunPaused` when that may not go on. Returns the way out. */
+  async admit(epoch: number, step: AbortController): Promise<() => void> {
+    this.lease.want();
+    if (this.readRevision === undefined || this.stored.control?.epoch !== epoch) await this.refresh();
+    this.stopIfDue(step, epoch);
+    step.signal.throwIfAborted();
+    this.steps.set(step, epoch);
+    this.lease.want();
+    const endUse = this.lease.use.begin();
+    return () => {
+      this.steps.delete(step);
+      endUse();
+    };
   }
 
-  /** Whether a call may start now. Without a lease nothing may, which also covers Temporal being down. */
-  maySpend(): boolean {
-    const { budget, detached } = this.control;
-    const hasRoom = budget === undefined || this.lease.hasRoom(budget);
+  /** Without a lease nothing may be bought, which also covers Temporal being down. */
+  get isLeased(): boolean {
     const { grant } = this.lease;
-    if (!grant || !this.holder.isValid || this.readAt === undefined || this.pause) return false;
-    if (!hasRoom && grant.isBudgetSpent) void this.raiseBudget(`The budget of $${budget} is spent.`);
-    return hasRoom && Boolean(grant.isDriven || detached);
+    return Boolean(grant && this.holder.isValid && (grant.isDriven || this.control.detached) && !this.pause);
+  }
+
+  /** Whether a call may start now. */
+  maySpend(): boolean {
+    const { budget } = this.control;
+    const hasRoom = budget === undefined || this.lease.hasRoom(budget);
+    if (!this.isLeased || this.readRevision === undefined) return false;
+    if (!hasRoom && this.lease.grant?.isBudgetSpent) void this.raiseBudget(`The budget of $${budget} is spent.`);
+    return hasRoom;
   }
 
   charge(step: Account & { model: string }, replies: Reply[]): void {
@@ -108,7 +111,7 @@ export class RunGate implements LeasePart {
 
   /** Pauses the run for all workers, and returns the error to stop a step with. */
   async raise(pause: Pause): Promise<RunPaused> {
-    if (!pause.passing && !this.stored.pause && !this.raised) {
+    if (!pause.isTransient && !this.stored.pause && !this.raised) {
       this.raised = pause;
       this.stopSteps();
       // If this fails, the run's workflow stores it when the stopped steps report it.
@@ -118,13 +121,16 @@ export class RunGate implements LeasePart {
     return new RunPaused(this.pause ?? pause);
   }
 
-  raiseBudget(what: string): Promise<RunPaused> {
-    return this.raise({ reason: `${what} Resume with a higher --budget.`, resumeFlag: '--budget USD' });
+  /** The pause that an error calls for because waiting would not cure it. Any other error comes back as it is. */
+  async pauseIfLasting(error: unknown): Promise<unknown> {
+    if (error instanceof InputError) return this.raise({ reason: error.message });
+    if (!isStoreFull(error)) return error;
+    await Promise.allSettled([spendReserve(this.run.store), this.stored.control ?? this.refresh()]);
+    return this.raise(storeFull(this.run.store.location));
   }
 
-  async raiseStoreFull(): Promise<RunPaused> {
-    await spendReserve(this.run.store).catch(() => {});
-    return this.raise(storeFull(this.run.store.location));
+  raiseBudget(what: string): Promise<RunPaused> {
+    return this.raise({ reason: `${what} Resume with a higher --budget.`, resumeFlag: '--budget USD' });
   }
 
   /** Turns the run's steps away for a while. Its workflow sleeps that long on a timer. */
@@ -142,7 +148,7 @@ export class RunGate implements LeasePart {
     const pause = control ? await run.pause(control.epoch).get() : recordsDamaged(run.store.location);
     // Calls in flight still need the prices of a record that has been lost.
     this.stored = { control: control ?? before.control, pause, manual };
-    this.readAt = this.lease.grant && revision;
+    this.readRevision = this.lease.grant && revision;
     this.meter.isDurable = control?.budget !== undefined;
     if (this.stored.control?.epoch !== before.control?.epoch) [this.raised, this.sleeping.until] = [undefined, 0];
     this.stopSteps();
@@ -154,15 +160,15 @@ export class RunGate implements LeasePart {
 
   ask(request: LeaseRequest): void {
     this.lease.ask(request);
-    if (!this.lease.grant) this.readAt = undefined;
+    if (!this.lease.grant) this.readRevision = undefined;
   }
 
   take(lease: Lease | undefined): void {
     this.lease.take(lease);
     const { grant } = this.lease;
-    if (!grant) this.readAt = undefined;
+    if (!grant) this.readRevision = undefined;
     // If the store does not answer, the next lease tries again.
-    else if (grant.revision !== this.readAt) this.refresh().catch(() => {});
+    else if (grant.revision !== this.readRevision) this.refresh().catch(() => {});
     this.stopSteps();
   }
 

@@ -7,6 +7,7 @@ import type { RunMeter } from './run-meter';
 
 /** After Temporal was away, a live driver may renew its lease this much later than another worker. */
 const DRIVER_GRACE_MS = 8000;
+const NO_DOLLARS = { cap: 0, isBudgetSpent: false };
 
 /** One run's part of a worker's lease: the dollars that it may spend, whether the run has a driver, and why it waits. */
 export class RunLease {
@@ -17,6 +18,8 @@ export class RunLease {
   private readonly key: string;
   private readonly spending = new Use();
   private budget: number | undefined;
+  /** The budget that the last request named, which is the one that its answer is about. */
+  private askedBudget: number | undefined;
   private news: Pick<RunRequest, 'meters' | 'note'> = {};
   private isReadingMeters = false;
   /** The last cap that was used up. Each is reported once. */
@@ -47,7 +50,7 @@ export class RunLease {
     const hasRoom = this.budget === budget && this.meter.dollars < cap;
     if (!hasRoom && (this.budget !== budget || this.usedCap !== cap)) this.holder.renewSoon();
     if (!hasRoom) this.usedCap = cap;
-    if (this.budget !== budget && this.grant) this.grant = { ...this.grant, cap: 0, isBudgetSpent: false };
+    if (this.budget !== budget && this.grant) this.grant = { ...this.grant, ...NO_DOLLARS };
     this.budget = budget;
     this.spending.touch();
     return hasRoom;
@@ -65,13 +68,15 @@ export class RunLease {
     }
     if (this.spending.isIdle) this.budget = undefined;
     const budget = this.budget === undefined ? undefined : { dollars: this.budget, cap: this.grant?.cap ?? 0 };
+    this.askedBudget = this.budget;
     runs[this.key] = { drives: this.drives, spent: this.meter.dollars, budget, ...this.news };
     this.news = {};
   }
 
   take(lease: Lease | undefined): void {
     const grant = lease?.runs[this.key];
-    this.grant = lease && grant && { ...grant, revision: lease.revision };
+    this.grant = lease &&
+      grant && { ...grant, revision: lease.revision, ...(this.askedBudget !== this.budget && NO_DOLLARS) };
     this.undrivenSince = grant?.isDriven === false ? Math.min(this.undrivenSince, performance.now()) : Infinity;
     if (this.grant?.needsMeters && !this.isReadingMeters) this.sendMeters(this.grant.revision).catch(() => {});
   }

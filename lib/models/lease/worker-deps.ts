@@ -58,7 +58,7 @@ export class WorkerDeps {
   private async save(): Promise<void> {
     const gates = [...this.gates.values()];
     const writes = await Promise.allSettled([this.replyCaches.saveAll(), ...gates.map(({ meter }) => meter.flush())]);
-    if (!writes.some((write) => write.status === 'rejected' && isStoreFull(write.reason))) return;
-    await Promise.allSettled(gates.map((gate) => gate.isBusy && gate.raiseStoreFull()));
+    const full = writes.flatMap((write) => (write.status === 'rejected' ? write.reason : [])).find(isStoreFull);
+    await Promise.allSettled(gates.map((gate) => full && gate.isBusy && gate.pauseIfLasting(full)));
   }
 }

@@ -62,19 +62,19 @@ export function cache(
     return buyMissing(requests, context);
   }
 
-  return (requests, context) => {
+  return async (requests, context) => {
     const { step, cache, stop, backlog } = context;
     const claim = { area: step.model, name: cache.prefix, signal: stop.signal, onTaken: () => backlog.setWaiting(0) };
-    return claims.holding(claim, async () => {
-      try {
-        await cache.refresh();
-        await buyMissing(requests, context);
-        return requests.map(({ key }) => cache.replies.get(key) as Reply);
-      } finally {
-        await saveSurely(context);
-        await cache.compact().catch(() => {});
-      }
-    });
+    const release = await claims.acquire(claim);
+    try {
+      await cache.refresh();
+      await buyMissing(requests, context);
+      return requests.map(({ key }) => cache.replies.get(key) as Reply);
+    } finally {
+      await saveSurely(context)
+        .then(() => cache.compact().catch(() => {}))
+        .finally(release);
+    }
   };
 }
 

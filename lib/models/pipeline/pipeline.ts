@@ -76,15 +76,14 @@ export function verify(model: string, health: Pick<EndpointHealth, 'countsTokens
 
 /** Waits for a slot and for the rates. A call keeps its slot between tries, so an outage is probed by few requests. */
 export function limit(quota: ModelQuota, next: Send): Send {
-  return (requests, context) => {
+  return async (requests, context) => {
     const counted = quotaTokens(requests);
-    return quota.inTurn(context, counted, async () => {
-      context.backlog.started(requests.length);
-      const replies = await next(requests, context);
-      const read = replies.reduce((sum, { input }) => sum + input, 0);
-      if (read > 0) quota.limiter.correctTokens(Math.max(read, requests[0]?.maxTokens ?? 0) - counted);
-      return replies;
-    });
+    const release = await quota.turn(context, counted);
+    context.backlog.started(requests.length);
+    const replies = await next(requests, context).finally(release);
+    const read = replies.reduce((sum, { input }) => sum + input, 0);
+    if (read > 0) quota.limiter.correctTokens(Math.max(read, requests[0]?.maxTokens ?? 0) - counted);
+    return replies;
   };
 }
 
@@ -110,7 +109,7 @@ export function budget(quota: Pick<ModelQuota, 'nextTry'>, canSave: () => boolea
 function toProvider(provider: Provider, quota: ModelQuota): Send {
   return async (requests, { pictures, timeoutMs = TRIAL_TIMEOUT_MS }) => {
     const { replies, limits } = await provider.send(requests, (await pictures?.()) ?? [], timeoutMs);
-    quota.hear(true, limits);
+    quota.learn(true, limits);
     return replies;
   };
 }

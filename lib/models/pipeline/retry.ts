@@ -14,7 +14,7 @@ const BACKOFF = { firstMs: 100, longestMs: 8000, longestWhileOthersPassMs: 1000 
 
 export interface RetryParts {
   name: string;
-  quota: Pick<ModelQuota, 'nextTry' | 'hear'>;
+  quota: Pick<ModelQuota, 'nextTry' | 'learn'>;
   health: EndpointHealth;
   timeout: AdaptiveTimeout;
 }
@@ -39,7 +39,7 @@ export function retry({ name, quota, health, timeout }: RetryParts, next: Send):
 
       stop.signal.throwIfAborted();
       health.lastFault = fault.kind === 'outage' ? fault.message : undefined;
-      if (fault.kind === 'rate limit') quota.hear(false, fault.limits);
+      if (fault.kind === 'rate limit') quota.learn(false, fault.limits);
       else if (fault.kind === 'outage') {
         timeouts += Number(fault.timedOut);
         if (failures >= FAILURES_BEFORE_TRIAL && health.successes === successes) await health.tryOut(context);

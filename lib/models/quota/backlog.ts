@@ -1,4 +1,4 @@
-/** A worker keeps as many requests waiting as it has got through in this time. */
+/** A worker queues at most as many requests as it has started in this time. */
 const LOOKAHEAD_MS = 5000;
 
 /** One step's part of a backlog. */
@@ -53,7 +53,7 @@ export class Backlog {
       started: (count) => setWaiting(Math.max(0, own - count), count),
       end: () => {
         this.steps--;
-        // What never needed a turn was stored. It counts as got through, so that a replay takes many steps at once.
+        // What never needed a turn was stored. It counts as started, so that a replay takes many steps at once.
         setWaiting(0, own);
       },
     };

@@ -37,18 +37,8 @@ export class Limiter {
     this.dispatch();
   }
 
-  async inTurn<T>(applicant: Applicant, tokens: number, work: () => Promise<T>): Promise<T> {
-    await this.turn(applicant, tokens, false);
-    try {
-      return await work();
-    } finally {
-      this.inFlight--;
-      this.dispatch();
-    }
-  }
-
-  /** With `hasSlot`, the applicant has its slot already, and waits for the rates alone. */
-  turn(applicant: Applicant, tokens: number, hasSlot: boolean): Promise<void> {
+  /** Resolves with a slot, which `release` gives back. With `hasSlot`, the applicant has its slot already, and waits for the rates alone. */
+  turn(applicant: Applicant, tokens = 0, hasSlot = false): Promise<void> {
     const { signal } = applicant;
     if (!this.watched.has(signal)) signal.addEventListener('abort', () => this.dismiss(applicant), { once: true });
     this.watched.add(signal);
@@ -63,6 +53,11 @@ export class Limiter {
       }
       this.dispatch();
     });
+  }
+
+  release(): void {
+    this.inFlight--;
+    this.dispatch();
   }
 
   correctTokens(difference: number): void {

@@ -24,6 +24,7 @@ export class ModelQuota implements LeasePart {
   private readonly users = new Map<string, Pick<Caller, 'gate'> & { model: string; use: Use }>();
   private learned: Limits = {};
   private grant: Lease['quotas'][string] | undefined;
+  private rates = { rpm: Infinity, tpm: Infinity };
   private cautiousUntil = Infinity;
 
   constructor(
@@ -31,8 +32,8 @@ export class ModelQuota implements LeasePart {
     private readonly renewSoon: () => void,
   ) {}
 
-  /** Does `work` in a slot, once the rates allow a call of this many tokens. */
-  inTurn<T>(caller: Caller, tokens: number, work: () => Promise<T>): Promise<T> {
+  /** Waits for a slot, and until the rates allow a call of this many tokens. Returns the function that frees the slot. */
+  async turn(caller: Caller, tokens: number): Promise<() => void> {
     const { gate, step } = caller;
     const name = `${step.run} ${step.model}`;
     const user = this.users.get(name) ?? { gate, model: step.model, use: new Use() };
@@ -41,7 +42,12 @@ export class ModelQuota implements LeasePart {
       this.apply();
       this.renewSoon();
     }
-    return user.use.during(() => this.limiter.inTurn(applicantOf(caller), tokens, work));
+    await this.limiter.turn(applicantOf(caller), tokens).finally(user.use.begin());
+    const endUse = user.use.begin();
+    return () => {
+      endUse();
+      this.limiter.release();
+    };
   }
 
   /** A turn at the rates alone, for a call that has its slot. */
@@ -49,8 +55,8 @@ export class ModelQuota implements LeasePart {
     return this.limiter.turn(applicantOf(caller), tokens, true);
   }
 
-  /** Hears how a request fared, and what the reply said of the provider's limits. */
-  hear(accepted: boolean, { rpm = this.learned.rpm, tpm = this.learned.tpm }: Limits): void {
+  /** Learns from whether the provider accepted a request, and from what it said of its limits. */
+  learn(accepted: boolean, { rpm = this.learned.rpm, tpm = this.learned.tpm }: Limits): void {
     const isNews = rpm !== this.learned.rpm || tpm !== this.learned.tpm || this.cautiousUntil > 0;
     // A refusal that names a new limit is explained by it.
     const rateChanged = !isNews && this.adaptiveRate.note(accepted, performance.now());
@@ -88,10 +94,9 @@ export class ModelQuota implements LeasePart {
     const known = limitsInForce(this.sources(), [this.learned]);
     const { rpm = Infinity, tpm = Infinity } = lowestLimits([whole, known]);
     const part = (fraction || LEAVING_FRACTION) * HEADROOM;
-    this.limiter.allow({
-      concurrency: Math.min(slots, performance.now() < this.cautiousUntil ? FIRST_CALLS.count : Infinity),
-      rpm: Math.min(rpm * part, this.adaptiveRate.rpm),
-      tpm: tpm * part,
-    });
+    // While idle, the last rates stay, so that the latest calls still count against the next ones.
+    if (this.users.size > 0) this.rates = { rpm: Math.min(rpm * part, this.adaptiveRate.rpm), tpm: tpm * part };
+    const concurrency = Math.min(slots, performance.now() < this.cautiousUntil ? FIRST_CALLS.count : Infinity);
+    this.limiter.allow({ concurrency, ...this.rates });
   }
 }

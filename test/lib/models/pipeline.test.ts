@@ -45,7 +45,7 @@ describe('cache', () => {
     const store: any = { list: async () => [], put: jest.fn(async () => {}) };
     const replies = new ReplyCache(store, 'replies');
     const send = cache(
-      { store, claims: { holding: (_claim, work) => work() } as any },
+      { store, claims: { acquire: async () => () => {} } as any },
       { groupSize: () => groupSize },
       next,
     );
@@ -120,7 +120,7 @@ describe('retry', () => {
   function failingWith(...faults: object[]) {
     const next = echo();
     for (const fault of faults) next.mockRejectedValueOnce(new ProviderError({ message: 'No.', ...fault } as any));
-    const parts: any = { name: 'm', quota: { nextTry() {}, hear() {} }, health: { successes: 0, watch() {} } };
+    const parts: any = { name: 'm', quota: { nextTry() {}, learn() {} }, health: { successes: 0, watch() {} } };
     const gate = { sleep: (reason, sleepMs) => new RunPaused({ reason, sleepMs }) };
     return retry({ ...parts, timeout: new AdaptiveTimeout(1000) }, next)(requestsOf('a'), contextOf({ gate }));
   }

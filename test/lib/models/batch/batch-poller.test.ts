@@ -58,7 +58,10 @@ async function setUp(script = {}, settings = {}) {
     await gate.refresh();
     async function until(isDone) {
       const input = { model: 'key', pendingSteps: steps.map(pendingStepName) };
-      const round = (stop = new AbortController()) => gate.guard(1, stop, () => poller.round(input, gate, stop.signal));
+      const round = async (stop = new AbortController()) => {
+        const leave = await gate.admit(1, stop);
+        return poller.round(input, gate, stop.signal).finally(leave);
+      };
       expect(await waitUntil(() => round().then(isDone), 30_000)).toBe(true);
     }
     return { deps, gate, until };
@@ -122,12 +125,38 @@ test('a run that is paused while its file is being made submits nothing', async 
   const { provider, run, worker } = await setUp();
   const { deps, until } = await worker();
   const { replyCaches } = deps.worker;
-  const using = replyCaches.using.bind(replyCaches);
-  jest.spyOn(replyCaches, 'using').mockImplementation(async (step, work) => {
+  const open = replyCaches.open.bind(replyCaches);
+  jest.spyOn(replyCaches, 'open').mockImplementation(async (step) => {
     await run.pause(1).put({ reason: 'By hand.' });
-    return using(step, work);
+    return open(step);
   });
   await expect(until(() => false)).rejects.toThrow(/By hand/);
+  expect((await provider.stats()).batchesCreated).toBe(0);
+});
+
+test('a foreground run whose driver is gone submits nothing', async () => {
+  const { provider, run, worker } = await setUp();
+  await run.control.put({ ...(await run.control.get())!, detached: false });
+  await (await worker()).until(() => true);
+  expect((await provider.stats()).batchesCreated).toBe(0);
+});
+
+test.each([
+  [
+    'another worker sends a batch',
+    ({ store }) => putRecord(store, 'batches/key/other', { tag: 'other', at: 0, parts: [] }),
+  ],
+  ['the budget is spent', ({ run }) => run.meter('other').put({ spending: [], dollars: 1 })],
+])('a batch is not created if, during its upload, %s', async (_, meanwhile) => {
+  const setting = await setUp();
+  const { provider, run, worker } = setting;
+  await run.control.put({ ...(await run.control.get())!, budget: 1 });
+  const { deps, until } = await worker();
+  const { upload } = deps.api;
+  const uploads = jest
+    .spyOn(deps.api, 'upload')
+    .mockImplementation((...all) => upload(...all).finally(() => meanwhile(setting)));
+  await until(() => uploads.mock.calls.length > 0);
   expect((await provider.stats()).batchesCreated).toBe(0);
 });
 
@@ -149,11 +178,11 @@ test.each([
   ['requests', 4],
   ['bytes', 1000],
 ])('a file stops at its limit of %s', async (measure, limit) => {
-  const { folder, pendingSteps, worker } = await setUp();
+  const { folder, steps, worker } = await setUp();
   const { deps, gate } = await worker();
   const room = { dollars: 1, tokens: 1e6, requests: 100, bytes: 1e6, [measure]: limit };
   const path = join(folder, 'input.jsonl');
-  const { parts, size, fullOf } = await draftBatch(deps, gate, await pendingSteps.names(), room, path);
+  const { parts, size, fullOf } = await draftBatch(deps, gate, steps.map(pendingStepName), room, path);
   expect([fullOf, parts.map(({ isCut }) => isCut)]).toEqual([measure, [undefined, true]]);
   const text = readFileSync(path, 'utf8');
   expect(size).toMatchObject({ bytes: text.length, requests: text.split('\n').length - 1 });

@@ -34,13 +34,32 @@ test('a worker that has lost its share can still finish the call that holds its 
   const whole = { concurrency: 1, rpm: 6000, tpm: null };
   const caller: any = { step: { run: 'run', order: 0 }, gate: { limitsOf: () => ({}) }, stop: new AbortController() };
   quota.take({ quotas: { quota: { slots: 1, fraction: 1, whole } } });
-  await quota.inTurn(caller, 0, async () => {
-    quota.take({ quotas: { quota: { slots: 0, fraction: 0, whole } } });
-    const request: any = { quotas: {} };
-    quota.ask(request);
-    expect(request.quotas.quota.held).toEqual({ slots: 1, fraction: 0 });
-    await quota.nextTry(caller, 0);
-  });
+  await quota.turn(caller, 0);
+  quota.take({ quotas: { quota: { slots: 0, fraction: 0, whole } } });
+  const request: any = { quotas: {} };
+  quota.ask(request);
+  expect(request.quotas.quota.held).toEqual({ slots: 1, fraction: 0 });
+  await quota.nextTry(caller, 0);
+});
+
+test('the last call still counts against the rate after the worker has been idle and given up its share', async () => {
+  jest.useFakeTimers();
+  const quota = new ModelQuota('quota', () => {});
+  const lease = { quotas: { quota: { slots: 1, fraction: 1, whole: { concurrency: 1, rpm: 2, tpm: null } } } };
+  const caller: any = {
+    step: { run: 'run' },
+    gate: { limitsOf: () => ({ wanted: { rpm: 2 } }) },
+    stop: new AbortController(),
+  };
+  const times: number[] = [];
+  for (const waitMs of [10_000, 40_000]) {
+    void quota.turn(caller, 0).then((release) => times.push(performance.now()) && release());
+    quota.take(lease);
+    await jest.advanceTimersByTimeAsync(waitMs);
+    quota.ask({ quotas: {} });
+  }
+  jest.useRealTimers();
+  expect(times[1]! - times[0]!).toBeGreaterThan(29_000);
 });
 
 test("the lowest run's limit holds, vidqa limits overrides it, and the provider's caps both", () => {
@@ -55,7 +74,7 @@ test('turns rotate among runs, and go to the earliest question of each', async (
   const limiter = new Limiter();
   const served: string[] = [];
   const waiting = ['big3', 'big1', 'big2', 'big4', 'tiny9', 'tiny8'].map((name) =>
-    limiter.inTurn(applicant(name.slice(0, -1), Number(name.at(-1))), 0, async () => served.push(name)),
+    limiter.turn(applicant(name.slice(0, -1), Number(name.at(-1)))).then(() => served.push(name) && limiter.release()),
   );
   limiter.allow({ concurrency: 1, rpm: Infinity, tpm: Infinity });
   await Promise.all(waiting);
