@@ -8,9 +8,6 @@ import {
 import pMap from 'p-map';
 import type { SampleFate } from '../lib/core/run-steps';
 
-/** One or two failed workflow tasks may be a busy machine's doing. */
-const ATTEMPTS = 3;
-
 export async function inspectQuestions(workflowIds: string[]): Promise<Record<string, SampleFate>> {
   const { client } = Context.current();
   const fates = await pMap(workflowIds, (id) => fateOf(client.workflow.getHandle(id)).catch(asFate), {
@@ -30,10 +27,15 @@ export async function terminateQuestion(workflowId: string): Promise<void> {
 async function fateOf(question: WorkflowHandle): Promise<SampleFate | undefined> {
   const { status, raw } = await question.describe();
   if (status.name !== 'RUNNING') return question.result();
-  if ((raw.pendingWorkflowTask?.attempt ?? 0) < ATTEMPTS) return undefined;
+  if ((raw.pendingWorkflowTask?.attempt ?? 0) < 2) return undefined;
   const events = (await question.fetchHistory()).events ?? [];
-  const failure = events.flatMap((event) => event.workflowTaskFailedEventAttributes?.failure ?? []).at(-1);
-  if (!failure?.message) return undefined;
+  const last = events.findLast(
+    (event) => event.workflowTaskFailedEventAttributes ?? event.workflowTaskCompletedEventAttributes,
+  );
+  const failure = last?.workflowTaskFailedEventAttributes?.failure;
+  // A task that ran out of time once may be a busy machine's doing.
+  if (!failure?.message || (/timed out/.test(failure.message) && raw.pendingWorkflowTask?.attempt === 2))
+    return undefined;
   await question.terminate('Its method cannot go on');
   return { broke: failure.cause?.stackTrace || failure.message };
 }

@@ -1,6 +1,6 @@
 import { Context } from '@temporalio/activity';
 import { messageOf, QuestionFailure } from '../lib/core/failure';
-import { type BatchInput, type BatchRound, IN_BATCH, WAIT_SIGNAL } from '../lib/core/run-steps';
+import { type BatchInput, type BatchRound, IN_BATCH, type StepLaunch, WAIT_SIGNAL } from '../lib/core/run-steps';
 import {
   type CallStep,
   type ClusterStep,
@@ -16,7 +16,6 @@ import { OpenBatches } from '../lib/models/batch/open-batches';
 import { pendingStepName } from '../lib/models/batch/pending-steps';
 import { CallProgress } from '../lib/models/call-progress';
 import type { Endpoint } from '../lib/models/endpoint';
-import type { RunGate } from '../lib/models/lease/run-gate';
 import type { WorkerDeps } from '../lib/models/lease/worker-deps';
 import { AdaptiveTimeout } from '../lib/models/pipeline/adaptive-timeout';
 import { type CallContext, InBatch, MediaMissing } from '../lib/models/pipeline/call';
@@ -110,7 +109,7 @@ export function modelActivities(worker: WorkerDeps, endpoint: Endpoint): ModelAc
         await context.gate.meter.flush();
         return done;
       } catch (error) {
-        if (error instanceof InBatch) return waitForBatch(step as CallStep, context.gate);
+        if (error instanceof InBatch) return waitForBatch(step as CallStep, context.launch);
         if (error instanceof MediaMissing) return MISSING;
         throw error;
       } finally {
@@ -149,13 +148,13 @@ export function modelActivities(worker: WorkerDeps, endpoint: Endpoint): ModelAc
 }
 
 /** Tells the run's batch workflow for the model, which is started if need be, that this question waits. */
-async function waitForBatch(step: CallStep, { control }: RunGate): Promise<typeof IN_BATCH> {
+async function waitForBatch(step: CallStep, { run, epoch, runWorkflow }: StepLaunch): Promise<typeof IN_BATCH> {
   const { client, info } = Context.current();
-  const { run, model } = step;
+  const { model } = step;
   await client.workflow.signalWithStart('batches', {
-    workflowId: `${control.workflowId}/batches-${model.slice(0, 8)}-${control.epoch}`,
-    taskQueue: control.queues.workflow,
-    args: [{ run, epoch: control.epoch, model, queue: info.taskQueue } satisfies BatchInput],
+    workflowId: `${runWorkflow?.id}/batches-${model.slice(0, 8)}-${epoch}`,
+    taskQueue: runWorkflow?.queue as string,
+    args: [{ run, epoch, model, queue: info.taskQueue } satisfies BatchInput],
     signal: WAIT_SIGNAL,
     signalArgs: [pendingStepName(step), info.workflowExecution?.workflowId],
   });

@@ -15,7 +15,7 @@ export const blind = defineMethod<AnswerOptions, AnswerPrompt>({
   about: 'Shows the question alone, to tell how much of a score needs no video',
 
   // There are no captions to compare the choices with.
-  resolveOptions: (options, given, stated) => resolveAnswerBy(options, given, stated, false),
+  settle: (options, given, stated) => resolveAnswerBy(options, given, stated, false),
 
   needs: answerNeeds,
 

@@ -43,7 +43,7 @@ export const langrepo = defineMethod<LangRepoOptions, PromptName>({
   name: 'langrepo',
   about: 'Merges similar captions in passes, summarises what is left in chunks, and answers from the summaries',
 
-  resolveOptions(options, ...run) {
+  settle(options, ...run) {
     if (/^[1-9]\d{0,3}(?:\+[1-9]\d{0,3}){0,9}$/.test(options.chunks)) return resolveAnswerBy(options, ...run);
     throw new InputError(`langrepo: chunks=${options.chunks} must give the chunks of each pass, as in 4 or 2+2.`);
   },

@@ -36,7 +36,7 @@ export const llovi = defineMethod<LloviOptions, BackgroundPrompt | 'summary' | A
   name: 'llovi',
   about: 'Answers from all the captions in one call, or from a summary of them',
 
-  resolveOptions: (options, ...run) => resolveAnswerBy(resolveBackground(options, ...run), ...run),
+  settle: (options, ...run) => resolveAnswerBy(resolveBackground(options, ...run), ...run),
 
   needs: (options) =>
     joinNeeds({ roles: options.summary ? ['reasoner'] : [] }, backgroundNeeds(options), answerNeeds(options)),

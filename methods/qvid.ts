@@ -19,7 +19,7 @@ export const qvid = defineMethod<
   name: 'qvid',
   about: 'Captions frames with the question in mind, and answers from the captions alone',
 
-  resolveOptions: resolveAnswerBy,
+  settle: resolveAnswerBy,
 
   needs: (options) => joinNeeds({ roles: ['captioner'], videos: true }, answerNeeds(options)),
 

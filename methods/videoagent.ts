@@ -49,7 +49,7 @@ export const videoagent = defineMethod<VideoAgentOptions, PromptName>({
   name: 'videoagent',
   about: 'Answers from five frames, and looks for more frames while it judges the evidence too thin',
 
-  resolveOptions: resolveWithEmbeddings,
+  settle: resolveWithEmbeddings,
 
   needs: needsWithEmbeddings,
 

@@ -40,7 +40,7 @@ export const videotree = defineMethod<VideoTreeOptions, PromptName>({
   name: 'videotree',
   about: 'Clusters the frames, and takes more captions from the clusters that matter more',
 
-  resolveOptions: resolveWithEmbeddings,
+  settle: resolveWithEmbeddings,
 
   needs: (options, given) => ({
     ...needsWithEmbeddings(options, given),

@@ -5,11 +5,11 @@ import {
   scheduleActivity,
   setCurrentDetails,
   setHandler,
+  workflowInfo,
 } from '@temporalio/workflow';
 import type { Stages } from '../lib/core/answering/create-tools';
-import type { Control } from '../lib/core/control';
 import { type Failure, QuestionFailure } from '../lib/core/failure';
-import { IN_BATCH, type LaunchRef, WAKE_SIGNAL } from '../lib/core/run-steps';
+import { IN_BATCH, type LaunchRef, type Queues, WAKE_SIGNAL } from '../lib/core/run-steps';
 import type { Origin, Steps } from '../lib/core/steps';
 import { failureDetail, STEP_OPTIONS } from './activity-calls';
 import { asText } from './as-text';
@@ -23,9 +23,10 @@ const LONGEST_BATCH_WAIT = '12 hours';
  */
 export function temporalSteps(
   launch: LaunchRef,
-  { media, models }: Control['queues'],
+  { media, models, workflow }: Queues,
   interrupt: (error: unknown) => void,
 ): { steps: Steps; isIdle(): boolean } {
+  const runWorkflow = { id: workflowInfo().parent?.workflowId, queue: workflow };
   let pending = 0;
   let wakings = 0;
   setHandler(defineSignal(WAKE_SIGNAL), () => void wakings++);
@@ -40,7 +41,7 @@ export function temporalSteps(
     try {
       for (;;) {
         const before = wakings;
-        const done = await scheduleActivity<T | typeof IN_BATCH>(name, [step, launch], options);
+        const done = await scheduleActivity<T | typeof IN_BATCH>(name, [step, { ...launch, runWorkflow }], options);
         if (done !== IN_BATCH) return done;
         await condition(() => wakings > before, LONGEST_BATCH_WAIT);
       }

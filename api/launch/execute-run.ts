@@ -44,7 +44,12 @@ export async function executeRun(launch: Launch): Promise<RunStatus> {
   try {
     // Preparing may have taken minutes, in which another command may have changed the control record.
     const [previous] = await Promise.all([run.control.get(), options.detach || ownership.keep([])]);
-    const control = { ...controlOf(launch, previous), ...placement, detached: options.detach };
+    const control = {
+      ...controlOf(launch, previous),
+      workflowId: placement.workflowId,
+      link: placement.link,
+      detached: options.detach,
+    };
     await run.control.put(control);
     try {
       options.signal?.throwIfAborted();

@@ -3,6 +3,7 @@ import type { Control } from '../../lib/core/control';
 import { InputError } from '../../lib/core/input-error';
 import type { Manifest } from '../../lib/core/manifest';
 import type { Limits } from '../../lib/core/model';
+import type { Queues } from '../../lib/core/run-steps';
 import type { Role } from '../../lib/core/tools';
 import type { Endpoint } from '../../lib/models/endpoint';
 import { digest } from '../../lib/store/digest';
@@ -35,7 +36,11 @@ export interface Launch {
 }
 
 /** Where this process would run the launch. */
-export type Placement = Pick<Control, 'queues' | 'link'> & { workflowId: string };
+export interface Placement {
+  queues: Queues;
+  workflowId: string;
+  link?: string;
+}
 
 /** Offline, an endpoint loses its means to call, so the run needs no key, no server and no dedicated worker. */
 function endpointsOf({ endpoints, launchOptions }: Launch): Endpoint[] {
@@ -82,19 +87,24 @@ export function placementOf(launch: Launch, target: TemporalTarget): Placement {
   const { name } = launch.run;
   // The name alone will do where no other store can have a run of that name on the same Temporal server.
   const workflowId = target.isLocal && store === join(home, 'store') ? name : `${name}@${digest(store).slice(0, 6)}`;
-  return { queues: controlOf(launch, undefined).queues, workflowId, link: workflowLink(target, workflowId) };
+  const { location } = launch.run.store;
+  const { videos } = launch.manifest.data;
+  const queues = {
+    workflow: workflowQueue(location, bundleHash(launch.ownCode)),
+    media: videos && mediaQueue(location, !isS3(videos)),
+    models: Object.fromEntries(endpointsOf(launch).map((endpoint) => [endpoint.key, modelQueue(location, endpoint)])),
+  };
+  return { queues, workflowId, link: workflowLink(target, workflowId) };
 }
 
 /** The control record of a new launch. The budget, batched roles, prices and rounds of `retry` carry over. */
 export function controlOf(launch: Launch, previous: Control | undefined): Control {
-  const { run, manifest, count, ownCode, launchOptions } = launch;
-  const { location } = run.store;
+  const { count, launchOptions } = launch;
   const endpoints = endpointsOf(launch);
   const byModel = <T>(of: (endpoint: Endpoint) => T | undefined): Record<string, T> =>
     Object.fromEntries(
       endpoints.flatMap((endpoint) => (of(endpoint) === undefined ? [] : [[endpoint.key, of(endpoint) as T]])),
     );
-  const { videos } = manifest.data;
   const flags = { ...launch.earlierLimits, ...limitsIn(launchOptions) };
   return {
     epoch: Math.max(Date.now(), (previous?.epoch ?? 0) + 1),
@@ -106,11 +116,6 @@ export function controlOf(launch: Launch, previous: Control | undefined): Contro
     batch: launchOptions.batch ?? previous?.batch ?? [],
     offline: launchOptions.offline ?? false,
     rounds: { ...previous?.rounds, ...launch.rounds },
-    queues: {
-      workflow: workflowQueue(location, bundleHash(ownCode)),
-      media: videos && mediaQueue(location, !isS3(videos)),
-      models: byModel((endpoint) => modelQueue(location, endpoint)),
-    },
     workflowId: previous?.workflowId,
     link: previous?.link,
   };

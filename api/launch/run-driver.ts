@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import { waitUntil } from '../../infra/wait-until';
-import { type Control, DRIVER_GONE, RELAUNCHED } from '../../lib/core/control';
+import { DRIVER_GONE, RELAUNCHED } from '../../lib/core/control';
 import type { RunGate } from '../../lib/models/lease/run-gate';
 import { hasEnded, readRunResults } from '../../lib/results/stored/run-results';
 import type { Ownership } from '../../lib/store/runs/ownership';
@@ -100,11 +99,13 @@ export class RunDriver {
   private async start(): Promise<void> {
     const { launch, gate, workflow, placement } = this;
     await gate.refresh();
-    const control: Control = { ...gate.control, ...JSON.parse(JSON.stringify(placement)) };
-    // A command that stands by has written its own queues and link, which may be on another Temporal server.
-    if (!isDeepStrictEqual(control, gate.control)) await launch.run.control.put(control).then(gate.refresh);
+    const { queues, workflowId, link } = placement;
+    const { control } = gate;
+    // A command that stands by has written its own link, which may lead to another Temporal server.
+    if (control.link !== link || control.workflowId !== workflowId)
+      await launch.run.control.put({ ...control, workflowId, link });
     if (gate.pause) return;
-    await workflow.start(launch.run.name, control);
+    await workflow.start({ run: launch.run.name, epoch: control.epoch, queues });
     this.startedEpoch = control.epoch;
     void workflow.closed(this.leaving.signal).then(() => {
       this.hasClosed = true;

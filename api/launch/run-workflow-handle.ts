@@ -1,7 +1,7 @@
 import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
 import pMap from 'p-map';
-import type { Control } from '../../lib/core/control';
 import {
+  type QueuedLaunch,
   RUN_ATTRIBUTE,
   type RunInput,
   SEARCH_ATTRIBUTES,
@@ -21,7 +21,7 @@ export class RunWorkflowHandle {
   ) {}
 
   /** Starts the workflow of a launch, in place of all that earlier ones have left open. */
-  async start(run: string, { epoch, queues }: Control): Promise<void> {
+  async start({ run, epoch, queues }: QueuedLaunch): Promise<void> {
     const [searchable] = await Promise.all([this.isSearchable(), this.terminate('Its run was started again')]);
     await unlessGone(this.client, () =>
       this.client.workflow.start('run', {

@@ -35,7 +35,7 @@ export async function evaluateMethod(code: string, path: string): Promise<Guarde
 
   return {
     ...method,
-    resolveOptions: (options, ...run) => afresh(() => method.resolveOptions?.(options, ...run) ?? options),
+    settle: (options, ...run) => afresh(() => method.settle?.(options, ...run) ?? options),
     needs: (...parameters) => afresh(() => method.needs(...parameters)),
     answer: (...parameters) => afresh(() => guard.answer(method, ...parameters)),
     rest: () => guard.rest(),

@@ -114,7 +114,7 @@ function resolveSetting(
   given: Given,
 ): { options: Options; needs: Needs } {
   try {
-    const options = method.resolveOptions?.(chosen, given, stated) ?? chosen;
+    const options = method.settle?.(chosen, given, stated) ?? chosen;
     const needs = method.needs(options, given);
     for (const role of needs.roles) checkRole(role, `${method.name}'s needs()`);
     return { options, needs };

@@ -20,8 +20,6 @@ export interface Control {
   offline: boolean;
   /** The round that `retry` has opened, by outcome key. An outcome of an earlier round counts as pending. */
   rounds?: Record<string, number>;
-  /** The task queues that the run needs workers on. */
-  queues: { workflow: string; media?: string; models: Record<string, string> };
   workflowId?: string;
   /** The run's page in the Temporal UI. */
   link?: string;

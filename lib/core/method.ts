@@ -64,7 +64,7 @@ export interface Method<O extends Options = Options, PromptName extends string =
   /** Templates that users can replace from files. */
   prompts?: Record<PromptName, string>;
   /** Replaces values that depend on the run, such as "auto". Throws `InputError` for a setting it refuses. */
-  resolveOptions?(options: O, given: Given, stated: Stated): O;
+  settle?(options: O, given: Given, stated: Stated): O;
   needs(options: O, given: Given): Needs;
   /** Runs as workflow code: deterministic, with no I/O but `tools`. */
   answer(question: Question, tools: Tools<PromptName>, options: O): Promise<Answer>;

@@ -1,4 +1,4 @@
-import type { Control, Pause } from './control';
+import type { Pause } from './control';
 import type { Detail, Outcome } from './outcome';
 import type { Sample, SampleRef } from './sample';
 
@@ -21,8 +21,17 @@ export interface LaunchRef {
   epoch: number;
 }
 
-/** The queues are the driver's own, which need not be those of the command that wrote the control record. */
-export type QueuedLaunch = LaunchRef & Pick<Control, 'queues'>;
+/** The task queues that a run needs workers on, as its driver names them. Those of models are by model key. */
+export interface Queues {
+  workflow: string;
+  media?: string;
+  models: Record<string, string>;
+}
+
+export type QueuedLaunch = LaunchRef & { queues: Queues };
+
+/** What a step is told of its launch. A batch workflow is named after the run's, and uses its task queue. */
+export type StepLaunch = LaunchRef & { runWorkflow?: { id: string; queue: string } };
 
 export interface RunInput extends QueuedLaunch {
   searchable: boolean;

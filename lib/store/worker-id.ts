@@ -3,10 +3,17 @@ import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { digest } from './digest';
 
-/** On Linux, machines can share a name, and containers a machine. */
-const pidSpace = (): string => readFileSync('/proc/sys/kernel/random/boot_id') + readlinkSync('/proc/self/ns/pid');
+/** Machines can share a name, and containers a machine. Linux tells them apart, unless /proc is hidden. */
+function pidSpace(): string {
+  try {
+    return readFileSync('/proc/sys/kernel/random/boot_id') + readlinkSync('/proc/self/ns/pid');
+  } catch {
+    return '';
+  }
+}
+
 /** Where a process id means something. */
-const HOST = digest(hostname() + (process.platform === 'linux' ? pidSpace() : '')).slice(0, 8);
+const HOST = digest(hostname() + pidSpace()).slice(0, 8);
 
 /** Names a worker in leases and in the store. It holds the machine and the process, so that neighbours can check on it. */
 export const newWorkerId = (): string => `${HOST}-${process.pid}-${randomUUID().slice(0, 6)}`;

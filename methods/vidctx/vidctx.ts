@@ -22,7 +22,7 @@ export const vidctx = defineMethod<VidCtxOptions, 'questionCaption' | 'staticCap
   name: 'vidctx',
   about: "Asks an image model about each frame, with a distant frame's caption, and pools the letters' scores",
 
-  resolveOptions(options, { rawLogits }) {
+  settle(options, { rawLogits }) {
     const normalize = normalizeOf(options, rawLogits);
     const { pooling } = options;
     const needsLogits = normalize === 'l1' ? pooling !== 'vote' : normalize === 'none' && pooling === 'max';

@@ -39,7 +39,7 @@ export const videoevent = defineMethod<VideoEventOptions, BackgroundPrompt | Ans
   name: 'videoevent',
   about: 'Scores every caption against the choices, and answers from the relevant events and one background frame',
 
-  resolveOptions: (options, ...run) => resolveAnswerBy(resolveRelevance(options, ...run), ...run),
+  settle: (options, ...run) => resolveAnswerBy(resolveRelevance(options, ...run), ...run),
 
   needs: (options) =>
     joinNeeds(

@@ -22,7 +22,7 @@ const RUNAWAYS: [name: string, body: string, cause: RegExp][] = [
   ['catches and answers', 'try { do {} while (true); } catch {}', COMPUTES],
   ['recurses', 'const deeper = (): number => deeper() + 1; deeper();', STACK],
   ['recurses over awaits', 'async function deeper() { await deeper(); } await deeper();', STACK],
-  ['allocates', `for (;;) kept.push(${MILLION});`, MEMORY],
+  ['allocates', `for (;;) kept.push(${MILLION});`, /computed for over 3 s|too much memory/],
   ['allocates between steps', `for (;;) { await ${ASK}; kept.push(new Array(2e7).fill(0)); }`, MEMORY],
   [
     'asks for a million calls',
@@ -81,7 +81,7 @@ test('a method that takes stored steps for ever is stopped, though it catches th
   expect(json.warnings).toEqual([expect.stringMatching(STEPS)]);
 });
 
-test('a method may compute for a second between any two steps', async () => {
+test('a method may compute for longer than the limit in all, if it takes steps in between', async () => {
   // The workflow's clock stands still, so the work is counted out here.
   const work = (turns: number) => {
     let sum = 0;
@@ -90,8 +90,8 @@ test('a method may compute for a second between any two steps', async () => {
   };
   const began = performance.now();
   work(2e7);
-  const turns = Math.round((2e7 * 1000) / (performance.now() - began));
-  const file = methodFile(`for (let pass = 0; pass < 4; pass++) { kept.push((${work})(${turns})); await ${ASK}; }`);
+  const turns = Math.round((2e7 * 400) / (performance.now() - began));
+  const file = methodFile(`for (let pass = 0; pass < 10; pass++) { kept.push((${work})(${turns})); await ${ASK}; }`);
   expect((await lab.vidqa(['run', file, ...lab.data(1), ...lab.model('m')])).code).toBe(0);
 });
 

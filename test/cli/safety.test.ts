@@ -118,8 +118,9 @@ test("a stored manifest that names another URL does not move a worker's key", as
   const payloads = history.events!.flatMap(
     (event) => event.activityTaskScheduledEventAttributes?.input?.payloads ?? [],
   );
-  expect(payloads).toHaveLength(1);
-  expect(Buffer.from(payloads[0]!.data!).toString()).not.toContain('127.0.0.1');
+  const input = payloads.map(({ data }) => Buffer.from(data!).toString()).join();
+  expect(input).toContain('"template"');
+  expect(input).not.toContain('127.0.0.1');
   await lab.vidqa(['cancel', 'ports']);
 });
 

@@ -39,6 +39,7 @@ test('five workers with an ample budget make the calls that the quota allows', a
   // The benchmark holds ten workers to 95%. This leaves room for a machine that runs other tests.
   expect(share).toBeGreaterThan(0.85);
   expect(share).toBeLessThan(1.1);
+  expect(await s3.spenders('crowd')).toBe(5);
 });
 
 test('of two commands that start one new name with different models, one is refused', async () => {

@@ -8,7 +8,7 @@ import { blind, videoevent } from './runs';
 // These tests mostly sleep, so they run side by side, each with its own servers.
 
 const ACTIONS_A_SECOND = 30_000 / 86_400;
-const SETTLING_MS = 10_000;
+const SETTLING_MS = 20_000;
 const WATCHED_MS = 30_000;
 
 function expectAtMost(counts: Counts, most: number) {

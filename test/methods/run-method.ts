@@ -46,8 +46,7 @@ export async function runMethod(name: string, world: World, set = {}) {
     ...set,
   };
   const options =
-    method.resolveOptions?.(chosen, given, { options: Object.keys(set), prompts: Object.keys(world.prompts ?? {}) }) ??
-    chosen;
+    method.settle?.(chosen, given, { options: Object.keys(set), prompts: Object.keys(world.prompts ?? {}) }) ?? chosen;
   const needs = method.needs(options, given);
   const calls: Call[] = [];
   const verbs: string[] = [];

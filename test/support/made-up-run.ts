@@ -104,7 +104,6 @@ export function madeUpResults({
     batch: [],
     offline: false,
     window: 8,
-    queues: { workflow: 'workflows', models: {} },
   };
   const rowsOf = (variant: Variant, at: number) =>
     questions

@@ -36,6 +36,7 @@ export async function actionsDuring(
   const began = performance.now();
   await work();
   const after = await actionsSoFar(home);
+  if (Object.keys(after).length === 0) throw new Error("Temporal's metrics have no action counter.");
   const added = Object.entries(after).map(([kind, count]) => [kind, count - (before[kind] ?? 0)] as const);
   return {
     actions: Object.fromEntries(added.filter(([, count]) => count > 0)),

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { sumOf } from '../../core/statistics';
 import type { RunGate } from '../lease/run-gate';
 import { ProviderError } from '../providers/provider';
@@ -17,13 +18,13 @@ export async function submitBatch(
   signal: AbortSignal,
 ): Promise<{ ready: string[]; looksAgain: boolean }> {
   const { openBatches, api, queue, endpoint, worker } = deps;
+  while (!gate.isLeased) await sleep(50, undefined, { signal });
   const { budget, prices } = gate.control;
   const run = gate.run.name;
   const tokensAhead = openBatches.batches.reduce((sum, { tokens }) => sum + tokens, 0);
   const dollarsLeft = async (): Promise<number> =>
     budget === undefined ? Infinity : budget - sumOf(Object.values(await gate.meter.readAll()));
   const [dollars, tagsBefore] = [await dollarsLeft(), openBatches.tags.join()];
-  if (!gate.isLeased) return { ready: [], looksAgain: true };
   const room = { ...FILE_LIMITS, tokens: queue.beside(tokensAhead), dollars };
 
   const folder = await mkdtemp(join(tmpdir(), 'vidqa-batch-'));
@@ -40,7 +41,7 @@ export async function submitBatch(
     const upload = await api.upload(path, signal);
     // During an upload the run may pause, or the lease may run out and another worker send the same requests.
     await Promise.all([gate.refresh(), openBatches.refresh()]);
-    if (signal.aborted || !gate.isLeased || openBatches.tags.join() !== tagsBefore) {
+    if (signal.aborted || openBatches.tags.join() !== tagsBefore) {
       await api.deleteFiles([upload.file]);
       signal.throwIfAborted();
       return { ready, looksAgain: true };
@@ -57,7 +58,9 @@ export async function submitBatch(
     await openBatches.put(sent);
     await openBatches.charge(sent, size.dollars);
     // Another model's batch, or online calls, may have spent the same dollars during the upload.
-    if ((await dollarsLeft()) < -1e-9) return dropBatch(deps, sent).then(() => ({ ready, looksAgain: true }));
+    const isOver = (await dollarsLeft()) < -1e-9;
+    if (isOver || !gate.isLeased || signal.aborted)
+      return dropBatch(deps, sent).then(() => ({ ready, looksAgain: true }));
     if (budget !== undefined) worker.holder.announceStoreChange();
     const id = await api.create(sent).catch(async (error: unknown) => {
       // After an outage the batch may exist, and its record stays until it has been looked for.

@@ -20,6 +20,8 @@ export async function* tenWorkers(bench: Bench): AsyncGenerator<Figure> {
     await bench.untilServed(1);
     await sleep(1000 * (settlingSeconds + seconds));
     assertAllAlive(commands);
+    const spenders = await s3.spenders('ten-workers');
+    assert(spenders === workers, `Only ${spenders} of ${workers} workers made calls.`);
 
     const { perSecond, refused, requests, repeats } = await bench.server.stats();
     assert(repeats === 0, `${repeats} replies were bought twice.`);

@@ -59,6 +59,7 @@ async function setUp(script = {}, settings = {}) {
     async function until(isDone) {
       const input = { model: 'key', pendingSteps: steps.map(pendingStepName) };
       const round = async (stop = new AbortController()) => {
+        setTimeout(() => stop.abort(), 3000).unref();
         const leave = await gate.admit(1, stop);
         return poller.round(input, gate, stop.signal).finally(leave);
       };
@@ -137,7 +138,7 @@ test('a run that is paused while its file is being made submits nothing', async 
 test('a foreground run whose driver is gone submits nothing', async () => {
   const { provider, run, worker } = await setUp();
   await run.control.put({ ...(await run.control.get())!, detached: false });
-  await (await worker()).until(() => true);
+  await expect((await worker()).until(() => false)).rejects.toThrow(/aborted/);
   expect((await provider.stats()).batchesCreated).toBe(0);
 });
 
