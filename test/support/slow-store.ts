@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { DeleteObjectCommand, ListObjectsV2Command, paginateListObjectsV2, type S3Client } from '@aws-sdk/client-s3';
+import { DeleteObjectCommand, paginateListObjectsV2, type S3Client } from '@aws-sdk/client-s3';
 import type { Lab } from './lab';
 import { directClient, type SeaweedFs, startSeaweedFs } from './seaweedfs';
 import { StoreProxy } from './store-proxy';
@@ -43,9 +43,7 @@ export class SlowStore {
 
   /** How many workers have a meter in the run that is named like its store. */
   async spenders(name: string): Promise<number> {
-    const client = directClient(this.s3.env);
-    const listing = new ListObjectsV2Command({ Bucket: this.s3.bucket, Prefix: `${name}/runs/${name}/meters/` });
-    return (await client.send(listing).finally(() => client.destroy())).Contents?.length ?? 0;
+    return (await this.keys(`${name}/runs/${name}/meters/`)).length;
   }
 
   killServer(): Promise<void> {

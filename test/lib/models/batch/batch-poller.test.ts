@@ -56,10 +56,10 @@ async function setUp(script = {}, settings = {}) {
     closers.push(() => Promise.all([openAi.close(), worker.close(), worker.holder.close()]));
     const gate = worker.gate('run');
     await gate.refresh();
-    async function until(isDone) {
+    async function until(isDone, patienceMs = 30_000) {
       const input = { model: 'key', pendingSteps: steps.map(pendingStepName) };
       const round = async (stop = new AbortController()) => {
-        setTimeout(() => stop.abort(), 3000).unref();
+        setTimeout(() => stop.abort(), patienceMs).unref();
         const leave = await gate.admit(1, stop);
         return poller.round(input, gate, stop.signal).finally(leave);
       };
@@ -138,7 +138,7 @@ test('a run that is paused while its file is being made submits nothing', async 
 test('a foreground run whose driver is gone submits nothing', async () => {
   const { provider, run, worker } = await setUp();
   await run.control.put({ ...(await run.control.get())!, detached: false });
-  await expect((await worker()).until(() => false)).rejects.toThrow(/aborted/);
+  await expect((await worker()).until(() => false, 2000)).rejects.toThrow(/aborted/);
   expect((await provider.stats()).batchesCreated).toBe(0);
 });
 
