@@ -5,6 +5,7 @@ import { limitsInForce } from '../lib/core/model';
 import type { EndedSample, LaunchRef, RunProgress, RunSteps, Tallies } from '../lib/core/run-steps';
 import { sumUsage } from '../lib/core/usage';
 import type { WorkerDeps } from '../lib/models/lease/worker-deps';
+import { ownerWaiting } from '../lib/store/runs/ownership';
 import { pageOf } from '../lib/store/runs/run-store';
 import { inspectQuestions, terminateQuestion } from './inspect-questions';
 import { BATCHED_WINDOW } from './question-window';
@@ -13,15 +14,15 @@ import { RunRecords } from './run-records';
 const RUNS_KEPT = 8;
 /** Bounds the size of one result in the run's history. */
 const MOST_SAMPLES = 512;
-/** While outcomes keep coming, the spending that the Temporal UI shows is read again this often. */
-const SPENDING_MS = 10_000;
+/** While outcomes keep coming, the spending and the waits that the Temporal UI shows are read again this often. */
+const FIGURES_MS = 10_000;
 
 /** The light steps, which the workflows take as local activities. */
 export function runActivities(worker: WorkerDeps): RunSteps {
   const recordsByLaunch = new LRUCache<string, Promise<RunRecords>>({ max: RUNS_KEPT });
-  const spendingByRun = new LRUCache<string, Pick<RunProgress, 'calls' | 'dollars'>>({
+  const figuresByRun = new LRUCache<string, Pick<RunProgress, 'calls' | 'dollars' | 'waiting'>>({
     max: RUNS_KEPT,
-    ttl: SPENDING_MS,
+    ttl: FIGURES_MS,
   });
 
   function recordsOf({ run, epoch }: LaunchRef): Promise<RunRecords> {
@@ -50,27 +51,26 @@ export function runActivities(worker: WorkerDeps): RunSteps {
 
   async function recordOutcomes(launch: LaunchRef, ended: EndedSample[], news?: Pause): Promise<RunProgress> {
     const gate = worker.gate(launch.run);
-    let spending = ended.length > 0 && !news ? spendingByRun.get(launch.run) : undefined;
-    if (!spending) {
-      const [meters] = await Promise.all([gate.run.meters(), gate.refresh()]);
+    let figures = ended.length > 0 && !news ? figuresByRun.get(launch.run) : undefined;
+    if (!figures) {
+      const [meters, waiting] = await Promise.all([gate.run.meters(), ownerWaiting(gate.run), gate.refresh()]);
       const { calls, dollars } = sumUsage([...meters.values()].flatMap((meter) => meter.spending));
-      spending = { calls, dollars };
-      spendingByRun.set(launch.run, spending);
+      figures = { calls, dollars, waiting };
+      figuresByRun.set(launch.run, figures);
     }
     const { control } = gate;
     if (control.epoch !== launch.epoch) throw new RunPaused(RELAUNCHED);
     if (news) await gate.raise(news);
     const records = await recordsOf(launch);
     const tallies = await records.record(ended);
-    // The lease tells how many workers there are, and why the run waits.
+    // The lease tells how many workers there are.
     gate.lease.want();
     const slots = Object.keys(control.limits).map((model) => limitsInForce([gate.limitsOf(model)]).concurrency);
     const window = records.window.size(Math.max(1, ...slots), worker.holder.lease?.workers.length ?? 1);
     return {
-      ...{ tallies, total: records.total, ...spending, hasOwnMethods: records.hasOwnMethods },
+      ...{ tallies, total: records.total, ...figures, hasOwnMethods: records.hasOwnMethods },
       window: control.batch.length > 0 ? BATCHED_WINDOW : window,
       pause: gate.pause,
-      waiting: gate.waiting,
     };
   }
 

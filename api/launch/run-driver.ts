@@ -20,6 +20,7 @@ export class RunDriver {
   private readonly leaving = new AbortController();
   private startedEpoch: number | undefined;
   private unserved: string[] = [];
+  private waitCount = 0;
 
   constructor(
     private readonly launch: Launch,
@@ -55,6 +56,9 @@ export class RunDriver {
       this.workers.deps.holder.announceStoreChange();
     }
     for (const result of [kept, read]) if (result.status === 'rejected') throw await gate.pauseIfLasting(result.reason);
+    // The workflow copies the reasons to its page in the Temporal UI.
+    if (this.isOwner && waiting.length !== this.waitCount) this.workflow.wake().catch(() => {});
+    this.waitCount = waiting.length;
   }
 
   /** Starts again whatever has died: the home's services, and the workflow, which Temporal may have lost. */

@@ -26,7 +26,8 @@ export async function runChaos(plan: ChaosPlan): Promise<ChaosReport> {
   const lab = await new Lab().open();
   const exits: Record<string, number> = {};
   const cluster = new Cluster(lab, plan, (who, { code, stderr }) => {
-    const exit = `${who}, exit ${code}: ${/^(?:Error:|The run is).{0,120}/m.exec(stderr)?.[0] ?? stderr.slice(-300)}`;
+    const when = who === 'cli' && !stderr.includes('/workflows/') ? ' while starting' : '';
+    const exit = `${who}${when}, exit ${code}: ${/^(?:Error:|The run is).{0,120}/m.exec(stderr)?.[0] ?? stderr.slice(-300)}`;
     plan.log(exit);
     count(exits, exit);
   });

@@ -28,7 +28,8 @@ export interface ChaosReport {
 export function brokenPromises(plan: { questions: number; kills: number }, report: ChaosReport): string[] {
   const { answered, rows, differing, boughtTwice, allowedTwice, longestGapSeconds } = report;
   const kills = Object.values(report.killed).reduce((sum, count) => sum + count, 0);
-  const crashes = Object.keys(report.exits).filter((exit) => !/^cli, exit 4: .*quota/.test(exit));
+  // A command that starts while S3 is down gives up, having spent nothing. Workers, and commands under way, must not.
+  const crashes = Object.keys(report.exits).filter((exit) => !/^cli( while starting|, exit 4: .*quota)/.test(exit));
   return [
     crashes.length > 0 && `Commands ended for another reason than the empty account: ${crashes.join('; ')}`,
     kills < plan.kills && `The run ended after ${kills} of ${plan.kills} kills. Give it more questions.`,

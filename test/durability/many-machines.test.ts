@@ -6,6 +6,7 @@ import type { Store } from '../../lib/store/store';
 import { useLab } from '../support/lab';
 import { type SeaweedFs, startSeaweedFs } from '../support/seaweedfs';
 import { makeNumberedVideo } from '../support/videos';
+import { withTemporal, workflowIdOf } from './trial';
 
 const VIDEOS = [
   { name: 'short', seconds: 4, rate: 10 },
@@ -118,6 +119,9 @@ test("a dedicated captioner's worker does all the captioning, of frames and of c
     return waiting.length === 1;
   });
   expect(await lab.served()).toBe(0);
+  const id = workflowIdOf((await lab.vidqa(['status', 'dedicated', '--json'])).json);
+  const memo = () => withTemporal(lab, async (client) => (await client.workflow.getHandle(id).describe()).memo);
+  await lab.until("the run's page to name it too", async () => (await memo())?.waiting === waiting[0]);
   const flags = [...config, '--queue', 'eyes', '--store', inBucket('dedicated')];
   const worker = await startWorker('gpu', flags, { GPU_KEY: 'only-here' });
   expect(waiting).toEqual([`no worker on queue ${/Serving (eyes-\w+)\n/.exec(worker.output())?.[1]}`]);

@@ -1,7 +1,5 @@
 import type { Lease, LeaseRequest } from '../../core/lease';
 
-const LINGER_MS = 2500;
-
 /** Something in a worker that holds a part of its lease: a quota, a run's budget, or the claims. */
 export interface LeasePart {
   /** Writes what it wants into the next request, and lets go of what it leaves out. */
@@ -15,8 +13,10 @@ export class Use {
   private users = 0;
   private usedAt = -Infinity;
 
+  constructor(private readonly lingerMs = 2500) {}
+
   get isIdle(): boolean {
-    return this.users === 0 && performance.now() - this.usedAt > LINGER_MS;
+    return this.users === 0 && performance.now() - this.usedAt > this.lingerMs;
   }
 
   touch(): void {

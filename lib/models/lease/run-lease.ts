@@ -16,7 +16,8 @@ export class RunLease {
   drives = false;
   grant: (RunGrant & { revision: number }) | undefined;
   private readonly key: string;
-  private readonly spending = new Use();
+  /** Under a low quota calls are far apart, and asking for dollars anew before each would be billed. */
+  private readonly spending = new Use(60_000);
   private budget: number | undefined;
   /** The budget that the last request named, which is the one that its answer is about. */
   private askedBudget: number | undefined;

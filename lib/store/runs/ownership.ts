@@ -23,6 +23,9 @@ async function latest(run: RunStore): Promise<{ term: number; record?: OwnerReco
   return { term, record: term > 0 ? await getRecord(run.store, keyOf(run, term)) : undefined };
 }
 
+/** What the run's last driver said that it waits for. */
+export const ownerWaiting = async (run: RunStore): Promise<string[]> => (await latest(run)).record?.waiting ?? [];
+
 /** The record of the run's driver, unless it has none. A reader that may not write cannot tell its age, and trusts it. */
 export async function liveOwner(run: RunStore): Promise<OwnerRecord | undefined> {
   const { term, record } = await latest(run);
