@@ -15,6 +15,7 @@ import { BatchQueue } from '../lib/models/batch/batch-queue';
 import { OpenBatches } from '../lib/models/batch/open-batches';
 import { pendingStepName } from '../lib/models/batch/pending-steps';
 import { CallProgress } from '../lib/models/call-progress';
+import { similaritiesOf } from '../lib/models/cosine';
 import type { Endpoint } from '../lib/models/endpoint';
 import type { WorkerDeps } from '../lib/models/lease/worker-deps';
 import { AdaptiveTimeout } from '../lib/models/pipeline/adaptive-timeout';
@@ -24,7 +25,6 @@ import { openProvider } from '../lib/models/providers/open-provider';
 import { Backlog } from '../lib/models/quota/backlog';
 import { type Reply, stepUsage } from '../lib/models/reply';
 import { embedRequests } from '../lib/models/request';
-import { similaritiesOf } from '../lib/models/stored-similarities';
 import { type Activity, asActivity, type StepContext } from './as-activity';
 
 /** Temporal takes 2 MiB in a payload, and retries a larger one for ever. */

@@ -14,8 +14,7 @@ import { cancelCommand, pauseCommand, resumeCommand, retryCommand, runCommand } 
 import { downCommand, upCommand, workerCommand } from './commands/services';
 import { showCommand } from './commands/show';
 import { listCommand, statusCommand } from './commands/status';
-import { EXIT } from './exit-codes';
-import { notify } from './output/print';
+import { EXIT, notify } from './output/print';
 
 // Each command loads the library only when it runs, which keeps `--help` and `status` quick.
 const COMMANDS = [

@@ -1,8 +1,7 @@
 import type { OptionValues } from 'commander';
 import type { RunStatus } from '../api';
 import type { LaunchOptions } from '../api/prepare/run-options';
-import { EXIT } from './exit-codes';
-import { notify, print } from './output/print';
+import { EXIT, notify, print } from './output/print';
 import { Progress } from './output/progress';
 import { statusText } from './output/status-text';
 

@@ -2,9 +2,8 @@ import { join, resolve } from 'node:path';
 import which from 'which';
 import { InputError } from '../lib/core/input-error';
 import { installPackage } from './install-package';
-import { minimalEnvironment } from './minimal-environment';
 import type { Notify } from './notify';
-import { runProgram } from './run-program';
+import { minimalEnvironment, runProgram } from './run-program';
 
 type ProgramName = 'temporal' | 'ffmpeg' | 'ffprobe' | 'llama-server' | 'weed';
 

@@ -10,3 +10,10 @@ export async function runProgram(
   const { stdout, stderr } = await promisify(execFile)(program, args, { ...options, maxBuffer: 64 * 2 ** 20 });
   return stdout + stderr;
 }
+
+const PASSED_ON = /^(PATH|HOME|TMPDIR|TZ|LANG|(DY)?LD_LIBRARY_PATH|CUDA_VISIBLE_DEVICES)$/;
+
+/** The variables that a third-party program needs to run, without the user's API keys or vidqa's settings. */
+export function minimalEnvironment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name)));
+}

@@ -4,11 +4,10 @@ import { dirname, resolve } from 'node:path';
 import { InputError } from '../lib/core/input-error';
 import { SEARCH_ATTRIBUTES } from '../lib/core/run-steps';
 import { type RunningService, runningService, startService } from './background-service';
-import { minimalEnvironment } from './minimal-environment';
 import type { Notify } from './notify';
 import { LOOPBACK } from './ports';
 import { findProgram } from './programs';
-import { runProgram } from './run-program';
+import { minimalEnvironment, runProgram } from './run-program';
 
 export interface TemporalServer {
   address: string;

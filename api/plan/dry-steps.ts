@@ -11,10 +11,10 @@ import {
 } from '../../lib/core/steps';
 import type { Vector } from '../../lib/core/tools';
 import { noUsage } from '../../lib/core/usage';
+import { similaritiesOf } from '../../lib/models/cosine';
 import type { Reply } from '../../lib/models/reply';
 import { readReplyCache } from '../../lib/models/reply-cache';
 import { estimateTokens } from '../../lib/models/request';
-import { similaritiesOf } from '../../lib/models/stored-similarities';
 import { type StoredCall, storedCalls } from '../../lib/results/stored/stored-calls';
 import type { Store } from '../../lib/store/store';
 import type { Probes } from '../prepare/probe-videos';

@@ -4,9 +4,8 @@ import type { Asked, AskOptions } from '../../api/ask';
 import { evidenceLines } from '../../lib/core/evidence';
 import { departureText } from '../../lib/core/manifest';
 import { letterOf } from '../../lib/core/question';
-import { EXIT } from '../exit-codes';
 import { launchFlags, methodFlags, number, optionsOf, placeFlags } from '../flags';
-import { notify, print } from '../output/print';
+import { EXIT, notify, print } from '../output/print';
 import { usageText } from '../output/status-text';
 import { withProgress } from '../with-progress';
 

@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
 import type { Checked, CheckOptions } from '../../api/check';
-import { EXIT } from '../exit-codes';
 import { optionsOf, runFlags } from '../flags';
 import { whole } from '../output/figures';
-import { print } from '../output/print';
+import { EXIT, print } from '../output/print';
 
 export function checkCommand(program: Command): void {
   runFlags(program.command('check').description("every fault of a run's data and models, with nothing spent"))

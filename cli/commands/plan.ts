@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
 import type { Plan, PlannedModel, PlanOptions } from '../../api/plan';
 import type { PlannedUsage, Range } from '../../api/plan/estimate';
-import { EXIT } from '../exit-codes';
 import { number, optionsOf, runFlags } from '../flags';
 import { columns, dollars, duration, whole } from '../output/figures';
-import { print } from '../output/print';
+import { EXIT, print } from '../output/print';
 import { usageText } from '../output/status-text';
 import { withProgress } from '../with-progress';
 

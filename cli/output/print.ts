@@ -29,3 +29,5 @@ export async function writeOutput({ output, json }: OptionValues, text: string):
   } else if (json) print({ json }, { text }, String);
   else process.stdout.write(process.stdout.isTTY ? escapeControls(text.replaceAll('\r\n', '\n')) : text);
 }
+
+export const EXIT = { error: 1, badInput: 2, failedQuestions: 3, paused: 4 } as const;

@@ -2,11 +2,10 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Command } from '../background-service';
 import { installNodePackages } from '../install-node-packages';
-import { minimalEnvironment } from '../minimal-environment';
 import type { Notify } from '../notify';
 import { LOOPBACK } from '../ports';
 import { findProgram, hasNvidiaGpu } from '../programs';
-import { runProgram } from '../run-program';
+import { minimalEnvironment, runProgram } from '../run-program';
 import type { GgufFiles, LocalModel } from './local-model';
 import type { ServerSettings } from './text-server/server';
 

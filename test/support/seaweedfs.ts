@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CreateBucketCommand, GetObjectCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
-import { minimalEnvironment } from '../../infra/minimal-environment';
 import { choosePorts, LOOPBACK } from '../../infra/ports';
 import { findProgram } from '../../infra/programs';
+import { minimalEnvironment } from '../../infra/run-program';
 import { waitUntil } from '../../infra/wait-until';
 
 const SERVERS = ['master', 'volume', 'filer', 's3'] as const;

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import { minimalEnvironment } from '../../../infra/minimal-environment';
-import { runProgram } from '../../../infra/run-program';
+import { minimalEnvironment, runProgram } from '../../../infra/run-program';
 import { assertAllAnswered, assertServed, type Bench, type Timing, timed } from '../bench';
 import { type Captioned, captionCount, egoschemaFiles, videoeventCalls } from '../data';
 import { type Figure, rounded } from '../figure';

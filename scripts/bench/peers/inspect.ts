@@ -1,7 +1,6 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { minimalEnvironment } from '../../../infra/minimal-environment';
-import { runProgram } from '../../../infra/run-program';
+import { minimalEnvironment, runProgram } from '../../../infra/run-program';
 import { timed } from '../bench';
 import { type Contender, MODEL, PEER_SET_UPS } from './contender';
 import { INSPECT_VERSION, installInspect } from './install';

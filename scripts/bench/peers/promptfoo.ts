@@ -1,8 +1,7 @@
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { minimalEnvironment } from '../../../infra/minimal-environment';
-import { runProgram } from '../../../infra/run-program';
+import { minimalEnvironment, runProgram } from '../../../infra/run-program';
 import { promptsOf } from '../prompts';
 import { type Contender, PEER_SET_UPS } from './contender';
 import { installPromptfoo, PROMPTFOO_VERSION } from './install';
