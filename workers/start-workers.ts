@@ -48,7 +48,10 @@ type QueueOptions = Partial<WorkerOptions>;
 
 const STEPS: QueueOptions = { maxConcurrentActivityTaskPolls: 4, maxHeartbeatThrottleInterval: '2 s' };
 
-const WORKFLOWS: QueueOptions = {
+const WORKFLOWS: QueueOptions & { isolateExecutionTimeout: string } = {
+  // The SDK reads this option, though its types leave it out. Its time-out of 5 s crashes the process, and on a busy
+  // machine a runaway method that was stopped after 3 s can take longer than that to unwind.
+  isolateExecutionTimeout: '30 s',
   maxCachedWorkflows: 1500,
   maxConcurrentWorkflowTaskExecutions: 40,
   maxConcurrentWorkflowTaskPolls: 8,

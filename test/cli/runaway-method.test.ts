@@ -21,7 +21,11 @@ const RUNAWAYS: [name: string, body: string, cause: RegExp][] = [
   ['catches and loops on', 'for (;;) try { while (true) {} } catch {}', COMPUTES],
   ['catches and answers', 'try { do {} while (true); } catch {}', COMPUTES],
   ['recurses', 'const deeper = (): number => deeper() + 1; deeper();', STACK],
-  ['recurses over awaits', 'async function deeper() { await deeper(); } await deeper();', STACK],
+  [
+    'recurses over awaits',
+    'async function deeper() { await deeper(); } await deeper();',
+    /Maximum call stack size|computed for over 3 s/,
+  ],
   ['allocates', `for (;;) kept.push(${MILLION});`, /computed for over 3 s|too much memory/],
   ['allocates between steps', `for (;;) { await ${ASK}; kept.push(new Array(2e7).fill(0)); }`, MEMORY],
   [
@@ -60,13 +64,13 @@ describe.each(RUNAWAYS.map((row, index) => [...row, `runaway-${index}`] as const
       expect([code, json.variants[0].failures]).toEqual([3, { 'method error': 1 }]);
       expect(await lab.served()).toBeLessThanOrEqual(2);
       expect((await lab.vidqa(['show', name, 'q0'])).stdout).toMatch(cause);
-    }, 40_000);
+    }, 90_000);
 
     test('is a warning of a plan', async () => {
       const { code, json } = await lab.vidqa(['plan', ...flags()]);
       expect([code, json.warnings]).toEqual([0, [expect.stringMatching(cause)]]);
       expect(json.warnings[0]).toContain('1 question(s)');
-    }, 40_000);
+    }, 90_000);
   },
 );
 

@@ -2,7 +2,7 @@ import type { Method } from '../method';
 import type { Tools } from '../tools';
 import { OverLimit } from './allowance';
 
-/** Temporal ends workflow code after five seconds, in a way that takes the process with it. */
+/** Well under the time after which the SDK ends workflow code, which takes the process with it. */
 const MAX_BUSY_MS = 3000;
 const MB = 2 ** 20;
 const MAX_GROWTH = 512 * MB;
